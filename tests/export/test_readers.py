@@ -64,6 +64,7 @@ def by_text(model):
     tree, _, notes = model.to_text().partition("\n\n")
     notes = dict(re.findall(r"^\[(\d+)\] (.+(?:\n .+)*)", notes, re.MULTILINE))
     line = re.compile(r"((?:\|   )*)(.+?)(?: or (.+)% of missing)?(?: \[(\d+)\])?(?:: (\w+) \(.+\))?")
+    tree = tree.replace(" or has no branch:", ":")  # this reader is given only categories that have a branch
     lines = [line.fullmatch(each).groups() for each in tree.splitlines()]
 
     def share(condition, percent, note, row):
@@ -230,3 +231,33 @@ def test_every_printed_form_tells_the_branch_that_was_chosen_for_missing_values(
         steps = model.explain(row).to_frame()
         assert steps.node.iloc[-1] == leaf
         assert all(holds(step.condition, row) != (step.step == "chosen") for step in steps[:-1].itertuples())
+
+
+@pytest.mark.parametrize(
+    ("branches", "model", "test"),
+    [
+        (["u", "v"], tf.ID3Classifier(), "c is missing or has no branch"),
+        ([("u", "v"), ("w",)], tf.ID3Classifier(), "c is missing or has no branch"),
+        (["u", "v"], tf.CARTClassifier(max_surrogates=0), "c is missing or has no branch"),
+        (["u", "v", "w", "z"], tf.ID3Classifier(), "c is missing"),
+        ([("u", "v"), ("w", "z")], tf.ID3Classifier(), "c is missing"),
+    ],
+)
+def test_the_rows_that_stop_at_a_given_test_are_those_that_its_line_counts(branches, model, test):
+    X = pd.DataFrame({"c": [*"uuvvwwzzzzz", None, None, None]})
+    model = tf.from_dict({"c": dict.fromkeys(branches)}, X, list("aabbaaccccccca"), model)
+    named = X.c.isna()
+    if "has no branch" in test:
+        named |= ~X.c.isin(np.hstack(branches))
+    assert (model.apply(X) == 0).tolist() == named.tolist()
+    (answer,) = set(model.predict(X[named]))
+    assert model.to_text().endswith(f"\n{test}: {answer} ({named.sum()})")
+    assert re.search(rf"\n  \(?{test}\)?: {answer}  \(weight {named.sum()}\)", model.to_rules())
+
+
+def test_a_rule_for_rows_without_a_branch_keeps_the_earlier_tests_of_their_column():
+    X = pd.DataFrame({"c": [*"uuvvwwwz", None]})
+    tree = {"c": {("u", "v", "w"): {"c": {"u": None, "v": None}}, ("z",): None}}
+    model = tf.from_dict(tree, X, list("aabbcccac"), tf.CARTClassifier(max_surrogates=0))
+    assert model.predict(X[model.apply(X) == 1]).tolist() == list("cccc")
+    assert "(c in {u, v, w} or missing) AND (c is missing or has no branch): c  (weight 4)" in model.to_rules()

@@ -2,8 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..tree.conditions import Branch, Condition, Missing, answers_missing, branch_conditions, meets_missing
+from ..tree.conditions import (
+    Branch,
+    Condition,
+    Missing,
+    answers_missing,
+    branch_conditions,
+    meets_missing,
+    staying_weight,
+)
 from ..tree.node import Node
+from ..tree.splits import Subset, Threshold
 from ..tree.tree import Tree
 from .wording import show_share
 
@@ -36,7 +45,28 @@ def staying_condition(tree: Tree, branch: Branch) -> Condition | None:
     node = branch.node
     if node.split is None or not (meets_missing(tree, node, branch.path) and answers_missing(tree, node)):
         return None
-    return Condition(tree.schema[node.split.feature], (), missing=Missing(nodes=(node.id,) * bool(node.surrogates)))
+    missing = Missing(nodes=(node.id,)) if node.surrogates else Missing()
+    return Condition(tree.schema[node.split.feature], (), missing=missing)
+
+
+def may_keep_categories(tree: Tree, node: Node) -> bool:
+    """Whether the training rows that stop at a node may include some whose category has no branch.
+
+    A test that was written by hand, or raised in pruning, can leave out categories of its rows. The tree keeps only the
+    total weight that stopped, so these rows cannot be counted apart from those without a value.
+    """
+    if node.split is None or isinstance(node.split, Threshold) or not staying_weight(node):
+        return False
+    if isinstance(node.split, Subset) and node.surrogates:
+        return False  # such a category counts as missing, and the surrogates place it
+    n_listed = sum(len(condition.categories or ()) for condition in branch_conditions(node.split, tree.schema))
+    return n_listed < len(tree.schema[node.split.feature].categories)
+
+
+def show_staying(tree: Tree, node: Node, staying: Condition) -> str:
+    """A node's `staying_condition`, in words that cover every row of its `staying_weight`."""
+    text = with_missing(staying)
+    return f"{text} or has no branch" if may_keep_categories(tree, node) else text
 
 
 def surrogate_notes(tree: Tree, branches: Iterable[Branch], shorten: bool) -> Iterator[str]:

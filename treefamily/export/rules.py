@@ -12,7 +12,7 @@ from ..tree.routing import Fallback
 from ..tree.rule_set import Rule, RuleSet
 from ..tree.splits import Multiway
 from ..tree.tree import Tree
-from .missing import staying_condition, surrogate_notes, with_missing
+from .missing import may_keep_categories, show_staying, staying_condition, surrogate_notes, with_missing
 from .quality import answer_name, confidence, deviation, is_adjusted, probability
 from .report import Report, make_report
 from .wording import LEFT_OUT, show_prediction, show_share, show_weight
@@ -56,7 +56,8 @@ def to_rules(tree: Tree) -> Report:
     adjusted = is_adjusted(tree)
     leaves = [branch for branch in branches if branch.node.is_leaf]
     records = [_record(leaf, tree, adjusted) for leaf in leaves]
-    target = "" if (name := answer_name(tree)) is None else f"{name} = "
+    name = answer_name(tree)
+    target = "" if name is None else f"{name} = "
     lines = []
     for leaf, record in zip(leaves, records, strict=True):
         premise = f"IF {_all_of(leaf.path.values(), shorten=True)} THEN" if leaf.path else "ALWAYS"
@@ -110,14 +111,22 @@ def _exceptions(tree: Tree) -> Iterator[str]:
 
 def _stayers(tree: Tree, branches: list[Branch], target: str) -> Iterator[str]:
     """The inner nodes that answer for missing values, or for other training rows that no rule counts."""
-    stops = [(branch, staying_condition(tree, branch), staying_weight(branch.node)) for branch in branches]
-    if stops := [(branch, staying, weight) for branch, staying, weight in stops if staying or weight]:
+    stops = [branch for branch in branches if staying_condition(tree, branch) or staying_weight(branch.node)]
+    if stops:
         yield "These rows stop at an inner node, and no rule counts them:"
-    for branch, staying, weight in stops:
-        assert branch.node.split is not None
-        name = branch.node.split.feature
-        if staying:
-            place = _all_of({**branch.path, name: staying.after(branch.path)[1]}.values(), shorten=True)
-        else:
-            place = " AND ".join(filter(None, [_all_of(branch.path.values(), shorten=True), f"no branch for {name}"]))
-        yield f"  {place}: {target}{show_prediction(branch.node)}  (weight {show_weight(weight)})"
+    for branch in stops:
+        weight = show_weight(staying_weight(branch.node))
+        yield f"  {_staying_premise(tree, branch)}: {target}{show_prediction(branch.node)}  (weight {weight})"
+
+
+def _staying_premise(tree: Tree, branch: Branch) -> str:
+    """What is true of the rows that stop at the node of `branch`."""
+    node = branch.node
+    assert node.split is not None
+    name = node.split.feature
+    staying = staying_condition(tree, branch)
+    if staying and not may_keep_categories(tree, node):
+        _, merged = staying.after(branch.path)
+        return _all_of({**branch.path, name: merged}.values(), shorten=True)
+    last = f"({show_staying(tree, node, staying)})" if staying else f"no branch for {name}"
+    return f"{_all_of(branch.path.values(), shorten=True)} AND {last}" if branch.path else last

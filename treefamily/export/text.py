@@ -9,7 +9,7 @@ from ..tree.arrays import TIE, IntArray
 from ..tree.conditions import Branch, staying_weight, walk_branches
 from ..tree.node import Node
 from ..tree.tree import Tree
-from .missing import staying_condition, surrogate_notes, with_missing
+from .missing import show_staying, staying_condition, surrogate_notes, with_missing
 from .wording import LEFT_OUT, printable, show_prediction, show_weight
 
 #: Below this depth the indentation stops growing, and each line states its depth.
@@ -32,7 +32,8 @@ def _lines(tree: Tree, max_depth: int | None, shorten: bool) -> Iterator[str]:
     pending: list[Branch | str] = [branches[0]]
     opened = []
     while pending:
-        if isinstance(branch := pending.pop(), str):
+        branch = pending.pop()
+        if isinstance(branch, str):
             yield branch
             continue
         node = branch.node
@@ -48,7 +49,7 @@ def _lines(tree: Tree, max_depth: int | None, shorten: bool) -> Iterator[str]:
         shown, rest = shown_children(tree, node, MANY_BRANCHES if shorten else np.inf, HEAVIEST_BRANCHES)
         if staying := staying_condition(tree, branch):
             answer = f"{show_prediction(node)} ({show_weight(staying_weight(node))})"
-            pending.append(f"{indent}{with_missing(staying, shorten)}: {answer}")
+            pending.append(f"{indent}{show_staying(tree, node, staying)}: {answer}")
         if len(rest):
             weight = show_weight(tree.figures["weight"][rest].sum())
             pending.append(f"{indent}... {len(rest):,} more branches ({weight})")

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from ...data.wording import counted
-from ...export.missing import staying_condition, surrogate_notes, with_missing
+from ...export.missing import show_staying, staying_condition, surrogate_notes, with_missing
 from ...export.quality import probability
 from ...export.wording import show_prediction, show_share
 from ...policies.criteria.working import (
@@ -248,7 +248,7 @@ class SectionWriter:
             yield f"Missing values: {'; '.join(ways[:MAX_BRANCHES])}{more}."
         if staying := staying_condition(tree, branch):
             answer = f"{show_prediction(node)} ({show_count(staying_weight(node))})"
-            yield f"Where {with_missing(staying, shorten=True)}, the row stops here and gets: {answer}."
+            yield f"Where {show_staying(tree, node, staying)}, the row stops here and gets: {answer}."
         yield from surrogate_notes(tree, [branch], shorten=True)
 
     def _pruning(self) -> Iterator[str]:
