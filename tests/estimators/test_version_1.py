@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 from samples.pickled_table import MASS, ROWS, SPECIES, TABLE
 from sklearn.base import clone, is_regressor
-from support.model_files import reloaded
+from support.pickles import assert_answers, with_copies
 
 import treefamily as tf
 from treefamily.estimators.stored_settings import NotSaved
@@ -70,13 +70,8 @@ def unpickled(name):
 def test_a_pickle_answers_as_it_did(name, tmp_path):
     model, expected = unpickled(name), PICKLED[name]
     assert type(model) is getattr(tf, name)
-    for copy in (model, pickle.loads(pickle.dumps(model)), reloaded(model, tmp_path)):
-        for method in {"predict", "predict_proba", "apply"} & set(expected):
-            assert getattr(copy, method)(ROWS).tolist() == expected[method]
-        assert copy.feature_importances_.tolist() == pytest.approx(expected["importances"], rel=1e-12)
-        assert copy.cp_ == expected["cp"]
-        pd.testing.assert_frame_equal(copy.cp_table_, pd.DataFrame(expected["cp_table"]), check_column_type=False)
-        assert copy.pruned(0.3).predict(ROWS).tolist() == expected["pruned"]
+    for copy in with_copies(model, tmp_path):
+        assert_answers(copy, expected)
 
 
 @pytest.mark.parametrize("name", ESTIMATORS)

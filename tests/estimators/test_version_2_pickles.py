@@ -5,11 +5,10 @@ import pickle
 from pathlib import Path
 
 import attrs
-import pandas as pd
 import pytest
-from samples.pickled_table import MASS, ROWS, SPECIES, TABLE
+from samples.pickled_table import MASS, SPECIES, TABLE
 from sklearn.base import clone, is_regressor
-from support.model_files import reloaded
+from support.pickles import assert_answers, with_copies
 
 import treefamily as tf
 
@@ -25,13 +24,8 @@ def unpickled(name):
 @pytest.mark.parametrize("name", ANSWERS)
 def test_a_pickle_answers_as_it_did(name, tmp_path):
     model, expected = unpickled(name), ANSWERS[name]
-    for copy in (model, pickle.loads(pickle.dumps(model)), reloaded(model, tmp_path)):
-        for method in {"predict", "predict_proba", "apply"} & set(expected):
-            assert getattr(copy, method)(ROWS).tolist() == expected[method]
-        assert copy.feature_importances_.tolist() == pytest.approx(expected["importances"], rel=1e-12)
-        assert copy.cp_ == expected["cp"]
-        pd.testing.assert_frame_equal(copy.cp_table_, pd.DataFrame(expected["cp_table"]), check_column_type=False)
-        assert copy.pruned(0.3).predict(ROWS).tolist() == expected["pruned"]
+    for copy in with_copies(model, tmp_path):
+        assert_answers(copy, expected)
         assert copy.pruned(leaves=3).get_n_leaves() <= 3
         assert model.tree_.root.split.feature in copy.to_text()
 
