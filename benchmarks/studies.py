@@ -7,12 +7,12 @@ FOLDER holds each table as NAME.csv beside a NAME.schema.json, as for accuracy.p
 
 import argparse
 import json
-import time
 import warnings
 from pathlib import Path
 
 import numpy as np
 from accuracy import read
+from peers import timed
 from sklearn.model_selection import GridSearchCV, RepeatedStratifiedKFold, cross_val_score
 from sklearn.tree import DecisionTreeClassifier
 from tables import coded
@@ -35,15 +35,9 @@ def classification_tables(folder):
     return {name: read(folder, name) for name in names}
 
 
-def seconds(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
 def show(title, ours, peer, theirs, aim, rounds):
     """The two take turns, so that a busy moment slows them alike. The least time of each counts."""
-    own, other = np.min([(seconds(ours), seconds(theirs)) for _ in range(rounds)], axis=0)
+    own, other = np.min([(timed(ours)[0], timed(theirs)[0]) for _ in range(rounds)], axis=0)
     print(f"| {title} | {own:.2f} s | {peer} | {other:.2f} s | {other / own:.2f} | {aim} |", flush=True)
 
 
