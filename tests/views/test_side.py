@@ -1,53 +1,17 @@
-"""Side columns, against the same sums carried in the class label, and against sums of the rows themselves."""
+"""The side columns that criteria see, against the same sums carried in the class label, and sums of the rows."""
 
 import attrs
 import numpy as np
 import pandas as pd
 import pytest
+from samples.side_columns import CART, MISSING, REGRESSION, by_side, gap_in_rates, table
 
 import treefamily as tf
-from treefamily.data.features import encode_rows
 from treefamily.policies.criteria.names import CRITERIA
-
-MISSING = [tf.Surrogates(), tf.Fractional(), tf.BestBranch(), tf.NodeAnswers()]
-CART, REGRESSION = tf.CARTClassifier(max_depth=4).to_recipe(), tf.CARTRegressor(max_depth=4).to_recipe()
-
-
-def table(n=300, gaps=0.15, seed=0):
-    """Features of each kind, classes, weights of which some are 0, and a 0/1 and a signed side column."""
-    rng = np.random.default_rng(seed)
-    X = pd.DataFrame(
-        {
-            "x": rng.normal(size=n),
-            "tied": rng.integers(0, 6, n) / 2,
-            "colour": rng.choice(list("abcde"), n),
-            "size": pd.Categorical.from_codes(rng.integers(0, 4, n), list("smlx"), ordered=True),
-        }
-    )
-    side = pd.DataFrame({"t": rng.random(n) < 0.5, "signed": rng.normal(size=n)})
-    y = (X["x"] + side["t"] * (X["colour"] < "c") + rng.normal(size=n) > 0).to_numpy(int)
-    return X.mask(rng.random(X.shape) < gaps), y, rng.uniform(0.5, 2, n) * (rng.random(n) > 0.1), side
-
-
-def membership(model, X):
-    """(nodes, rows) the part of each row that prediction sends through each node."""
-    parts = np.zeros((model.tree_.n_nodes, len(X)))
-    for rows, nodes, shares in model.tree_.visits(encode_rows(X, model.tree_)):
-        parts[nodes, rows] = shares
-    return parts
 
 
 def splits(model):
     return [(node.depth, node.split, node.n_rows) for node in model.tree_.walk()]
-
-
-def gap_in_rates(treated, everyone):
-    rates = (treated[..., 1] + 1) / (treated.sum(axis=2) + 2) - (everyone[..., 1] + 1) / (everyone.sum(axis=2) + 2)
-    return (everyone.sum(axis=2) * rates**2).sum(axis=1) + 1e-3 * np.sqrt(everyone.sum(axis=2)).sum(axis=1)
-
-
-def by_side(table):
-    return gap_in_rates(table.side["t"].branches, table.branches)
 
 
 def by_label(table):
@@ -156,97 +120,6 @@ def test_threads_and_the_order_of_the_rows_change_nothing(monkeypatch):
     assert splits(model.fit(X.iloc[order], y[order], weights[order], side.iloc[order])) == expected
 
 
-def treated_shares(node):
-    return node.side["t"].counts + 1
-
-
-PRUNERS = [
-    None,
-    tf.CostComplexity("cv"),
-    tf.ErrorBased(0.4),
-    tf.ErrorBased(0.4, subtree_raising=False),
-    tf.MaxLeaves(5),
-]
-
-
-@pytest.mark.parametrize("missing", MISSING, ids=repr)
-@pytest.mark.parametrize("pruner", PRUNERS, ids=["none", "cv", "raising", "no raising", "budget"])
-def test_leaves_see_the_side_sums_of_the_rows_that_reach_them(missing, pruner):
-    X, y, weights, side = table(seed=2)
-    recipe = attrs.evolve(CART, missing=missing, leaf=treated_shares, pruning=pruner, stopping=[tf.pure, tf.MinRows(9)])
-    model = tf.TreeClassifier(recipe).fit(X, y, weights, side)
-    for each in (model, model.pruned(0.004)):
-        counts = membership(each, X) * (weights * side["t"].to_numpy()) @ np.eye(2)[y] + 1
-        assert each.tree_.n_nodes > 1
-        assert each.tree_.values == pytest.approx(counts / counts.sum(axis=1, keepdims=True))
-
-
-def test_a_raised_subtree_sums_its_side_columns_again():
-    X, y, weights, side = table()
-    recipe = attrs.evolve(tf.C45Classifier().to_recipe(), leaf=treated_shares)
-    grown = tf.TreeClassifier(attrs.evolve(recipe, pruning=None)).fit(X, y, weights, side).tree_
-    model = tf.TreeClassifier(recipe).fit(X, y, weights, side)
-    depths = dict(zip(grown.figures["origin"], grown.depths, strict=True))
-    assert (model.tree_.depths < [depths.get(origin, 0) for origin in model.tree_.figures["origin"]]).any()
-    counts = membership(model, X) * (weights * side["t"].to_numpy()) @ np.eye(2)[y] + 1
-    assert model.tree_.values == pytest.approx(counts / counts.sum(axis=1, keepdims=True))
-
-
-def test_a_tree_grown_on_part_of_the_rows_gets_their_side_columns():
-    X, y, weights, side = table()
-    held = np.arange(len(X)) % 3 == 0
-    recipe = attrs.evolve(CART, criterion=by_side, leaf=treated_shares)
-    pruned = tf.TreeClassifier(attrs.evolve(recipe, pruning=tf.ReducedError(held))).fit(X, y, weights, side).tree_
-    grown = tf.TreeClassifier(recipe).fit(X[~held], y[~held], weights[~held], side[~held]).tree_
-    same = grown.figures["origin"].argsort()[pruned.figures["origin"]]
-    assert pruned.n_nodes > 1 and pruned.values == pytest.approx(grown.values[same])
-
-
-def test_the_folds_of_cp_get_their_side_columns():
-    X, y, weights, side = table(gaps=0)
-    folds, recipe = np.arange(len(X)) % 3, attrs.evolve(CART, criterion=by_side, leaf=treated_shares)
-    fit = lambda rows, pruner: tf.TreeClassifier(attrs.evolve(recipe, pruning=pruner)).fit(  # noqa: E731
-        X[rows], y[rows], weights[rows], side[rows]
-    )
-    whole, wrong = fit(folds >= 0, tf.CostComplexity(0.0, folds=folds)), 0
-    for fold in range(3):
-        wrong += weights @ ((fit(folds != fold, tf.CostComplexity(0.0)).predict(X) != y) & (folds == fold))
-    assert whole.cp_table_["xerror"].iloc[-1] == pytest.approx(wrong / whole.tree_.root.risk)
-
-
-@pytest.mark.parametrize("vectorized", [False, True])
-def test_a_stopping_rule_sees_side_sums_before_and_after_the_search(vectorized):
-    X, y, weights, side = table()
-    scores = []
-
-    @tf.declare(vectorized=vectorized)
-    def few_treated(node):
-        scores.append(np.array_equal(node.side["t"].score, node.score))
-        return node.side["t"].weight < 20
-
-    model = tf.TreeClassifier(attrs.evolve(CART, stopping=few_treated)).fit(X, y, weights, side)
-    assert np.array_equal(membership(model, X) @ (weights * side["t"]) < 20, model.tree_.is_leaf)
-    assert all(scores)
-
-
-def test_a_node_gives_the_mean_and_the_variance_of_a_subgroup_and_the_sum_of_a_signed_column():
-    X, y, weights, side = table()
-    y = 1e9 + y + np.arange(len(y)) / 100
-
-    def answers(leaf):
-        recipe = attrs.evolve(REGRESSION, missing=tf.Fractional(), leaf=leaf, min_rows=15)
-        model = tf.TreeRegressor(recipe).fit(X, y, weights, side)
-        return model.tree_.values[:, 0], membership(model, X) * weights
-
-    found, parts = answers(lambda node: node.side["signed"].weight)
-    assert found == pytest.approx(parts @ side["signed"])
-    treated = parts * side["t"].to_numpy()
-    means = treated @ (y - 1e9) / treated.sum(axis=1)
-    assert answers(lambda node: node.side["t"].mean - 1e9)[0] == pytest.approx(means, abs=1e-6)
-    variances = (treated * (y - 1e9 - means[:, None]) ** 2).sum(axis=1) / treated.sum(axis=1)
-    assert answers(lambda node: node.side["t"].variance)[0] == pytest.approx(variances)
-
-
 @pytest.mark.parametrize("scale", [{"class_weight": {0: 9}}, {"priors": [0.1, 0.9]}, {"loss": [[0, 1], [7, 0]]}])
 def test_a_criterion_of_rows_obeys_class_weights_priors_and_loss(scale):
     X, y, weights, _ = table(80, gaps=0)
@@ -275,45 +148,6 @@ def test_the_rows_of_a_side_view_are_those_of_its_subgroup():
         return node.counts
 
     assert tf.TreeClassifier(attrs.evolve(CART, criterion=checking, leaf=leaf)).fit(X, y, weights, side).get_depth()
-
-
-@pytest.mark.parametrize(
-    ("side", "message"),
-    [
-        ({"t": [1, 0]}, "4 rows, but the side column 't' has 2 values. Give it one for each row"),
-        ({"t": list("abab")}, "side column 't'.*get_dummies"),
-        ({"t": pd.Categorical(list("abab"))}, "side column 't'.*get_dummies"),
-        ({"t": pd.date_range("2020", periods=4)}, "side column 't'"),
-        ({"t": [1, np.nan, 0, 1]}, "side column 't' must be finite, but row 1 has NaN. Fill it in"),
-        ({"t": pd.array([True, None, True, False])}, "side column 't'.*row 1 has NaN"),
-        ({"t": [1, 0, -np.inf, 1]}, "side column 't'.*row 2 has infinity"),
-        ({"t": [1j, 0, 1, 1]}, "side column 't'"),
-        ({"t": 1}, "side column 't'"),
-        ({"t": np.ones((4, 2))}, "side column 't'"),
-        (pd.DataFrame({"t": [1, 0, 0, 1]}, index=[3, 2, 1, 0]), "'t'.? has the index of X in another order"),
-        (pd.DataFrame(np.ones((4, 2)), columns=["t", "t"]), "two columns named 't'"),
-        (np.ones(4), "side must be a DataFrame or a dict"),
-        (None, r"side column 't', but fit was given none. Pass it, as in fit\(X, y, side=\{'t'"),
-        ({"T": [1, 0, 0, 1]}, "side column 't', but fit was given only 'T'"),
-    ],
-)
-def test_a_bad_side_column_is_named(side, message):
-    with pytest.raises(ValueError, match=message):
-        tf.CARTClassifier(criterion=by_side).fit(pd.DataFrame({"x": [1.0, 2, 3, 4]}), [0, 1, 0, 1], side=side)
-
-
-@pytest.mark.parametrize(
-    "policy",
-    [
-        {"criterion": tf.FromRows(lambda branches: branches[0].side["t"].sum())},
-        {"stopping": lambda node: node.side["t"].weight < 1},
-        {"leaf": treated_shares},
-        {"leaf": lambda node: node.rows.side["t"][:2]},
-    ],
-)
-def test_any_policy_that_asks_for_an_absent_column_is_told_to_pass_it(policy):
-    with pytest.raises(ValueError, match="side column 't', but fit was given only 'u'"):
-        tf.TreeClassifier(attrs.evolve(CART, **policy)).fit([[0], [1]], [0, 1], side={"u": [1, 1]})
 
 
 def test_the_side_of_a_side_multiplies_by_both_columns():
