@@ -75,5 +75,6 @@ def _import(name: str) -> ModuleType:
 
 def _make_importable(folder: Path) -> None:
     """Last on the path, so that the user's neighbouring files never hide an installed package."""
-    if (entry := str(folder.resolve())) not in sys.path:
+    entry = str(folder.resolve())
+    if entry not in sys.path:
         sys.path.append(entry)

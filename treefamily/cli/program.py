@@ -38,14 +38,15 @@ class Program(click.Group):
     def invoke(self, context: click.Context) -> Any:
         seen = set()
 
-        def show(message: Warning | str, *details: Any) -> None:
-            if (line := _one_line(message)) not in seen:
+        def show(message: Warning | str, *details: Any, **named_details: Any) -> None:
+            line = _one_line(message)
+            if line not in seen:
                 seen.add(line)
                 say(f"Warning: {line}")
 
         with warnings.catch_warnings():
             warnings.simplefilter("always", UserWarning)
-            warnings.showwarning = show  # type: ignore[assignment]
+            warnings.showwarning = show
             try:
                 return super().invoke(context)
             except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):

@@ -5,7 +5,8 @@ import sys
 
 def escaped(text: object, keep: str = "") -> str:
     """The text with control characters, other than those in `keep`, written as escapes."""
-    if (text := str(text)).isprintable():
+    text = str(text)
+    if text.isprintable():
         return text
     from ..export.wording import printable
 

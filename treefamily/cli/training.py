@@ -180,7 +180,8 @@ def take_metadata(frame: pd.DataFrame, columns: Given) -> dict[str, Any]:
 
 def _numbers(column: pd.Series, flag: str, least: float = -np.inf) -> pd.Series:
     numbers = pd.to_numeric(column.astype(object), errors="coerce").astype(float)
-    if (bad := ~np.isfinite(numbers) | (numbers < least)).any():
+    bad = ~np.isfinite(numbers) | (numbers < least)
+    if bad.any():
         cell = column[bad].astype(object).iloc[0]
         wanted = "a number, 0 or more," if least == 0 else "a finite number, true or false"
         raise ValueError(

@@ -5,7 +5,7 @@ import decimal
 import numbers
 import warnings
 from collections.abc import Hashable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -91,7 +91,7 @@ def learn_column(column: pd.Series, categorical: bool) -> tuple[Feature, FloatAr
         return Feature(name, kind, _plain(column.cat.categories)), _codes(column.cat.codes.to_numpy())
     sorts = sorts_in(column)
     if not categorical and sorts in _QUANTITIES:
-        feature = Feature(name, sorts.pop())  # type: ignore[arg-type]
+        feature = Feature(name, cast(Kind, sorts.pop()))
         if feature.kind == "date":
             zone = getattr(column.dropna().iloc[0], "tzinfo", None)
             feature = Feature(name, "date", time_zone=None if zone is None else _zone_name(zone))
@@ -124,7 +124,8 @@ def factorize(column: pd.Series, sorts: set[str], what: str) -> tuple[np.ndarray
 
 def encode_column(column: pd.Series, feature: Feature) -> FloatArray:
     """Encode a column in the way that `feature` describes."""
-    if isinstance((column := _ordinary(column)).dtype, pd.CategoricalDtype):
+    column = _ordinary(column)
+    if isinstance(column.dtype, pd.CategoricalDtype):
         column = _without_unused_levels(column)
     sorts = sorts_in(column)
     if not sorts or feature.is_empty:
@@ -234,7 +235,10 @@ def _microseconds(column: pd.Series, feature: Feature) -> FloatArray:
 def _zone_name(zone: datetime.tzinfo) -> str:
     """A name that pandas can read back. A zone that has none is shown as UTC."""
     name = getattr(zone, "key", None) or getattr(zone, "zone", None)
-    return str(name or (datetime.timezone(offset) if (offset := zone.utcoffset(None)) else "UTC"))
+    if name:
+        return str(name)
+    offset = zone.utcoffset(None)
+    return str(datetime.timezone(offset)) if offset else "UTC"
 
 
 def _plain(values: Any) -> tuple[Hashable, ...]:

@@ -74,7 +74,8 @@ def _convert(X: Any) -> pd.DataFrame | np.ndarray:
                 if len(row) != len(X[0]):
                     raise ValueError(f"row {number} of X has {len(row)} values, but row 0 has {len(X[0])}.")
         return np.array(X, dtype=object)  # each cell keeps its type; NumPy would turn numbers beside text into text
-    if not (array := np.asarray(X)).ndim:
+    array = np.asarray(X)
+    if not array.ndim:
         found = repr(X) if X is None or isinstance(X, str) else f"a {type(X).__name__}"
         raise ValueError(f"X must be a table (a DataFrame, an array or a list of rows), but is {found}.")
     return array

@@ -80,7 +80,8 @@ def read_weights(sample_weight: Any, table: pd.DataFrame | np.ndarray) -> FloatA
         sample_weight = np.full(len(table), sample_weight)
     column = as_column(sample_weight, "sample_weight", table)
     weights = _as_numbers(column, "sample_weight", "Convert it to numbers.")
-    if (bad := ~(np.isfinite(weights) & (weights >= 0))).any():
+    bad = ~(np.isfinite(weights) & (weights >= 0))
+    if bad.any():
         row = int(bad.argmax())
         raise ValueError(f"sample_weight must be finite and not negative, but row {row} has {weights[row]}.")
     return weights
@@ -137,7 +138,8 @@ def check_side(side: Any, table: pd.DataFrame | np.ndarray, rows: IntArray) -> d
             _check_index(values.index, f"side[{name!r}]", table)
             values = values.to_numpy()
         columns[name] = column = _as_numbers(as_column(values, argument, table), argument, advice)[rows]
-        if (bad := ~np.isfinite(column)).any():
+        bad = ~np.isfinite(column)
+        if bad.any():
             found = "NaN" if np.isnan(column[bad][0]) else "infinity"
             raise ValueError(
                 f"{argument} must be finite, but row {rows[bad][0]} has {found}. Fill it in, or drop the row."
@@ -149,7 +151,8 @@ def _as_numbers(column: np.ndarray, argument: str, advice: str) -> FloatArray:
     if column.dtype.kind not in "biuf":
         missing = pd.isna(column)
         for row in (~missing).nonzero()[0]:
-            if sort_of(type(cell := column[row])) not in ("number", "boolean"):
+            cell = column[row]
+            if sort_of(type(cell)) not in ("number", "boolean"):
                 found = str(cell) if isinstance(cell, str) else cell
                 raise ValueError(f"{argument} must hold numbers, but row {row} holds {found!r}. {advice}")
         column = np.where(missing, np.nan, column.astype(object))
@@ -160,7 +163,10 @@ def _as_numbers(column: np.ndarray, argument: str, advice: str) -> FloatArray:
 
 
 def check_complete(y: np.ndarray) -> None:
-    if y.dtype.kind not in "biu" and (missing := pd.isna(y)).any():
+    if y.dtype.kind in "biu":
+        return
+    missing = pd.isna(y)
+    if missing.any():
         raise ValueError(
             f"y is missing (NaN) in {missing.sum():,} of {len(y):,} rows, first at position {missing.argmax()}. "
             "Drop those rows, for example with X[y.notna()] and y.dropna()."
@@ -190,7 +196,8 @@ def encode_classes(y: np.ndarray, declared: bool, n_rows: int = 0) -> tuple[np.n
     name = advice("y", "the target")
     fix = advice("use CARTRegressor", "pass --task regression")
     check_limit(f"classes in {name}", len(classes), MAX_CLASSES, f"If {name} is a quantity, {fix}.")
-    if not declared and len(classes) > max(MANY_CLASSES, (n_rows := n_rows or len(y)) / 2):
+    n_rows = n_rows or len(y)
+    if not declared and len(classes) > max(MANY_CLASSES, n_rows / 2):
         warnings.warn(
             f"{name} has {len(classes):,} classes in {n_rows:,} rows. If it is a quantity, {fix}.", stacklevel=2
         )
@@ -206,7 +213,8 @@ def classes_among(y: np.ndarray, weighed: np.ndarray, declared: bool) -> np.ndar
 
 def encode_numbers(y: np.ndarray) -> FloatArray:
     values = _as_numbers(y, "y", "For classes, use a classifier.")
-    if (largest := np.abs(values).max()) > MAX_TARGET:
+    largest = np.abs(values).max()
+    if largest > MAX_TARGET:
         raise ValueError(f"y holds infinity or a value too large to square ({largest}). Rescale y, or drop the row.")
     if 0 < largest < 1 / MAX_TARGET:
         raise ValueError(f"y holds only values too small to square (up to {largest}). Rescale y.")

@@ -14,7 +14,8 @@ from .base import BaseTree, Classifier, Regressor
 def with_cp(model: Any, cp: float) -> Any:
     """An estimator whose recipe is that of a fitted `model`, and then prunes at `cp`."""
     recipe = model.to_recipe()
-    if recipe.pruning and isinstance(last := recipe.pruning[-1], CostComplexity):
+    last = recipe.pruning[-1] if recipe.pruning else None
+    if isinstance(last, CostComplexity):
         pruning = (*recipe.pruning[:-1], attrs.evolve(last, cp=cp))
     else:
         pruning = (*recipe.pruning, CostComplexity(cp, credit_unrouted=model.tree_.fallback is Fallback.HEAVIEST))

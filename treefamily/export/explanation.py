@@ -152,7 +152,8 @@ class _Explanation:
         return f"{condition.show(shorten=True)} (it is {self._shown(condition.feature.name)})"
 
     def _shown(self, name: Hashable) -> str:
-        if (feature := self.schema[name]).has_categories:
+        feature = self.schema[name]
+        if feature.has_categories:
             return show_category(self.cells[name], feature)
         return show_value(self.values[name], feature)
 

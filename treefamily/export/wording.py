@@ -41,7 +41,8 @@ def show_prediction(node: Node) -> str:
 
 def show_share(share: float, decimals: int = 1) -> str:
     """A percentage, with more decimals near 0% and 100%, so that the rare side keeps two significant digits."""
-    if (rare := round(100 * min(share, 1 - share), 10)) > 0:
+    rare = round(100 * min(share, 1 - share), 10)
+    if rare > 0:
         decimals = max(decimals, 1 - math.floor(math.log10(rare)))
     text = f"{100 * share:.{decimals}f}"
     return (text.rstrip("0").rstrip(".") if decimals else text) + "%"

@@ -55,7 +55,8 @@ def type_columns(
     typed = {}
     numeric = []
     for written in columns:
-        if (kind := forced.of(written.name)) == "ignore":
+        kind = forced.of(written.name)
+        if kind == "ignore":
             continue
         column = written.distinct()
         _check_formulas(column, options)
@@ -85,7 +86,9 @@ def type_columns(
 
 
 def _check_formulas(column: Distinct, options: ReadOptions) -> None:
-    if column.column.stored and (formulas := [cell for cell in column.levels if type(cell) is UnsavedFormula]):
+    if not column.column.stored:
+        return
+    if formulas := [cell for cell in column.levels if type(cell) is UnsavedFormula]:
         raise ValueError(
             f"column {shown(column.name)} has the formula {column.cite(formulas[0])} with no saved result. Open the "
             "workbook in a spreadsheet program and save it, or leave the column out with "
@@ -148,7 +151,8 @@ class _Conversion:
             self._check_range(digits, values)
             numbers = column.spread(values)
         # The marker -999 also stands for -999.0.
-        markers = [float(found.digits) for marker in self.options.markers if (found := read_numeral(marker, decimal))]
+        numerals = [read_numeral(marker, decimal) for marker in self.options.markers]
+        markers = [float(numeral.digits) for numeral in numerals if numeral]
         if markers and (marked := numbers.isin(markers)).any():
             return numbers.astype("Int64" if numbers.dtype == "int64" else numbers.dtype).mask(marked)
         return numbers

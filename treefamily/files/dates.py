@@ -56,7 +56,8 @@ def _match(cell: str) -> re.Match[str] | None:
         if match := shape.fullmatch(cell):
             return match
     for pattern, spelling in _RESPELT.items():
-        if (respelt := pattern.sub(spelling, cell)) != cell:
+        respelt = pattern.sub(spelling, cell)
+        if respelt != cell:
             return _match(respelt)
     return None
 

@@ -181,12 +181,13 @@ def _rewrite(content: bytes, sep: str, aligned: bool, options: ReadOptions) -> R
             widths.append(len(cells))
             lines.append(reader.line_num + 1)
     except csv.Error as error:
-        raise ValueError(
+        message = (
             f"line {lines[-1]} has a quoted cell that does not end where it should ({error}). Close the quote and "
             f'write any quote inside the cell as "", or leave the line out with {options.spell_skip(lines[-1:])}.'
-            + f" If spaces separate the cells, pass {options.spell('sep', ' ')}."
-            * (sep != " " and b'" ' in content and sep.encode() not in content)
-        ) from None
+        )
+        if sep != " " and b'" ' in content and sep.encode() not in content:
+            message += f" If spaces separate the cells, pass {options.spell('sep', ' ')}."
+        raise ValueError(message) from None
     measures = np.array(offsets), np.array(widths, int), np.array(lines[:-1], int)
     return Records(standard.getvalue(), ",", *measures, content, sep, options)
 

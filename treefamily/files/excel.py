@@ -65,7 +65,8 @@ def read_grid(content: bytes, options: ReadOptions, notes: ReadingNotes) -> Shee
         # A formula without a saved result reads as an empty cell. One whose result is empty text has the type "str".
         if cell.value is None and cell.data_type == "n":
             formulas = formulas or _open(content, results=False)[sheet.title]
-            if (formula := formulas.cell(cell.row, cell.column)).data_type == "f":
+            formula = formulas.cell(cell.row, cell.column)
+            if formula.data_type == "f":
                 array[cell.row - 1, cell.column - 1] = UnsavedFormula(getattr(formula.value, "text", formula.value))
     for merged in sheet.merged_cells.ranges:
         if merged.max_row > merged.min_row:

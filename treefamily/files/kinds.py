@@ -89,7 +89,8 @@ def _remark_on_text(name: str, levels: list[str], options: ReadOptions, notes: R
         )
     spellings: dict[str, str] = {}
     for level in levels:
-        if (first := spellings.setdefault(_essence(level), level)) != level:
+        first = spellings.setdefault(_essence(level), level)
+        if first != level:
             notes.add_for(name, f"{shown(first)} and {shown(level)} kept apart")
             break
 
@@ -129,7 +130,10 @@ def identifiers(frame: pd.DataFrame) -> dict[str, str]:
     """The columns that seem to tell rows apart and nothing else, each with what it looks like."""
     found = {}
     for name, column in frame.head(_MOST_COMPARED).items():
-        if column.dtype.kind not in "iuO" or (known := column.dropna()).size < max(_FEWEST_IDS, len(column) / 2):
+        if column.dtype.kind not in "iuO":
+            continue
+        known = column.dropna()
+        if len(known) < max(_FEWEST_IDS, len(column) / 2):
             continue
         if column.dtype.kind == "O":
             if known.nunique() > 0.9 * len(known):

@@ -71,7 +71,8 @@ def find_table(grid: Grid, forced: ForcedKinds, options: ReadOptions, notes: Rea
         unnamed = []
     labels = {}
     first = min(columns)
-    if len(columns) > 1 and first in unnamed and (found := _row_labels(columns[first], forced)) is not None:
+    found = _row_labels(columns[first], forced) if len(columns) > 1 and first in unnamed else None
+    if found is not None:
         labels[unnamed.pop(0)] = found
         del columns[first]
         notes.add("unnamed first column used as row labels")

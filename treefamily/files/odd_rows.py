@@ -34,9 +34,11 @@ def check_declarations(rows: list[list[str]], lines: list[int], unit: str, optio
     has_flags = ("" in flags and types <= {*"cdst"}) or bool({"class", "meta", "ignore"} & {*flags})
     set_apart = len(lines) > 1 and lines[1] - lines[0] > 1 and types <= {*"cdst"}
     if has_flags or set_apart or (types and types <= {"continuous", "discrete", "string"}):
+        roles = ", and the roles below it," if has_flags else ""
+        skipped = lines[:2] if has_flags else lines[:1]
         raise ValueError(
             f"{unit} {lines[0]} ({listed(rows[0])}) looks like the column types of an Orange file. Leave it out"
-            f"{', and the roles below it,' * has_flags} with {options.spell_skip(lines[: 1 + has_flags])}, "
+            f"{roles} with {options.spell_skip(skipped)}, "
             f"or pass {options.spell('skip', [])} if every row is data."
         )
 

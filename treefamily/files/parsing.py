@@ -89,16 +89,22 @@ def parse(body: Body, kinds: Sequence[Kind | None], options: ReadOptions) -> lis
     numeric = {at: plan for at, plan in bare.items() if frame[at].dtype in ("int64", "float64")}
     late = [at for at, plan in numeric.items() if not plan.whole and not plan.gap_word and frame[at].hasnans]
     starts = early.result() | body.starts(late)
-    converted = {at: found for at in numeric if (found := _numbers(frame[at], starts.get(at), bare[at].whole))}
+    converted = {}
+    for at in numeric:
+        if numbers := _numbers(frame[at], starts.get(at), bare[at].whole):
+            converted[at] = numbers
     if not options.decimal_mark and not any(decimal in bare[at].marks for at in converted):
         converted = {at: converted[at] for at in converted if bare[at].whole}  # 1.234 alone may be a thousand
 
-    texts = {at: cells for at in columns if at not in bare and (cells := _text(frame[at], dtypes.get(at))) is not None}
+    parsed = {at: _text(frame[at], dtypes.get(at)) for at in columns if at not in bare}
+    texts = {at: cells for at, cells in parsed.items() if cells is not None}
     if again := [at for at in columns if at not in texts and at not in converted]:
         strings = body.read(usecols=again, dtype=object, na_filter=False)
         texts |= {at: strings[at] for at in again}
     for at, cells in texts.items():
-        if kinds[at] in (None, "date") and not repeats(cells) and (dates := _dates(cells, plans[at], words, options)):
+        if kinds[at] not in (None, "date") or repeats(cells):
+            continue
+        if dates := _dates(cells, plans[at], words, options):
             converted[at] = dates
     return [
         (pd.Series([*top[at], *words.intersection(converted[at][1])], dtype=object), converted[at][0])
@@ -114,7 +120,8 @@ def _plan(top: pd.Series, kind: Kind | None, words: set[str], options: ReadOptio
     few = len(distinct) <= SAMPLE_CELLS / 2
     if few and all(len(cell.encode()) < 8 for cell in distinct):
         return _Plan(sample, "S8")
-    gap_word = list(seen) if len(seen := words.intersection(distinct)) == 1 else []
+    seen = words.intersection(distinct)
+    gap_word = list(seen) if len(seen) == 1 else []
     if not are_plain(sample):
         return _Plan(sample, "category" if len(distinct) <= SAMPLE_CELLS / 10 else None, gap_word)
     if not sample or is_code(sample) or kind not in (None, "number"):
@@ -136,7 +143,8 @@ def _text(cells: pd.Series, dtype: str | None) -> pd.Series | None:
 
 def _dates(cells: pd.Series, plan: _Plan, words: set[str], options: ReadOptions) -> _Converted | None:
     """The dates, if one format fits all cells but the gaps. Few are Python strings at any one time."""
-    if not plan.sample or (format := only_format(plan.sample, options.dayfirst)) is None:
+    format = only_format(plan.sample, options.dayfirst) if plan.sample else None
+    if format is None:
         return None
     known = cells.mask(cells.isin(plan.gap_word), "") if any(plan.gap_word) else cells  # a failure to parse is slow
     blocks = (known.iloc[at : at + _BLOCK_ROWS].to_numpy(object) for at in range(0, len(cells), _BLOCK_ROWS))

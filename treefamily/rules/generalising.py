@@ -45,7 +45,10 @@ def generalised_rules(tree: Tree, examples: Examples, confidence: float) -> list
             places = places[places != NO_CONDITION]
             kept = used[places].tolist()
             key = frozenset(kept), label
-            if kept and key not in rules and len(rows := coverage.rows(places)):
+            if not kept or key in rules:
+                continue
+            rows = coverage.rows(places)
+            if len(rows):
                 rules[key] = Candidate(tuple(conditions[number] for number in kept), label, error, rows)
     return list(rules.values())
 

@@ -34,7 +34,8 @@ class Population:
 
     def rows(self, sums: FloatArray) -> Rows:
         """Rows of unit weight that have these sums. The same sums get the same rows."""
-        if (key := sums.tobytes()) not in self._drawn:
+        key = sums.tobytes()
+        if key not in self._drawn:
             rng = np.random.default_rng(zlib.crc32(key))
             y = _numbers(sums, rng) if self.task == "regression" else self.labels(len(sums)).repeat(sums.astype(int))
             index = rng.integers(min(map(len, self.side.values()), default=N_ROWS), size=len(y))

@@ -91,7 +91,8 @@ def _check_declarations(criterion: Criterion) -> None:
         check_number("entropy_order", Claims.of(criterion).entropy_order or 0, 0)
     except ValueError as error:
         _fail(criterion, "declarations", error)
-    if (task := Claims.of(criterion).task) not in (None, *get_args(Task)):
+    task = Claims.of(criterion).task
+    if task not in (None, *get_args(Task)):
         _fail(criterion, "declarations", f'task must be "classification", "regression" or None, got {task!r}.')
 
 

@@ -114,7 +114,8 @@ def evaluate(
 def _may_not_predict_y(tree: Any, as_it_stands: bool) -> bool:
     if not isinstance(tree, Regressor):
         return False
-    if isinstance(leaf := getattr(getattr(tree, "recipe", None), "leaf", mean), MEstimate):
+    leaf = getattr(getattr(tree, "recipe", None), "leaf", mean)
+    if isinstance(leaf, MEstimate):
         return False
     return hasattr(tree, "tree_") and is_adjusted(tree.tree_) if as_it_stands else leaf is not mean
 
@@ -175,7 +176,8 @@ def _test(fitted: Any, train: StudyData | None, test: StudyData, subject: str) -
         classes = known.append(new).to_numpy() if len(new) else known.to_numpy()
         scores = class_scores(fitted, test.X, np.arange(len(known)), len(classes))
     usual = _usual_answer(test if train is None else train)
-    if train is None and isinstance(tree := final_step(fitted), BaseTree):
+    tree = final_step(fitted)
+    if train is None and isinstance(tree, BaseTree):
         counts = tree.tree_.root.counts
         usual = tree.tree_.statistics[0, 1] if counts is None else fitted.classes_[np.argmax(counts)]
     design = f"{subject}, and tested on {counted(len(test), 'row')}"

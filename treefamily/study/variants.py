@@ -89,7 +89,8 @@ def _call(name: str, settings: Mapping[str, Any]) -> str:
 
 def describe_model(model: Any) -> str:
     """The model as one would type it. A recipe is too long for that, and is told by how it differs from a preset's."""
-    if isinstance(model, BaseTree) and isinstance(recipe := getattr(model, "recipe", None), Recipe):
+    recipe = getattr(model, "recipe", None)
+    if isinstance(model, BaseTree) and isinstance(recipe, Recipe):
         name, changes = min(((kind.__name__, _changes(recipe, kind)) for kind in _PRESETS), key=lambda own: len(own[1]))
         shown = f"{name}'s recipe{' with ' if changes else ''}{', '.join(map('='.join, changes.items()))}"
         return shown if len(shown) <= MAX_DESCRIPTION else f"{name}'s recipe with changes to {', '.join(changes)}"

@@ -114,7 +114,8 @@ def _read_threshold(keys: list[Hashable], feature: Feature) -> Branches:
     for clashing in ([key for key, _ in lower], [key for key, _ in upper], takers):
         if len(clashing) > 1:
             raise ValueError(f"the branches {clashing[0]!r} and {clashing[1]!r} of {name!r} overlap. {form}")
-    (low_key, up_to), (high_key, above) = *lower, *upper
+    low_key, up_to = lower[0]
+    high_key, above = upper[0]
     if up_to != above:
         fault = "overlap" if above < up_to else "leave a gap"
         raise ValueError(f"the branches {low_key!r} and {high_key!r} of {name!r} {fault}. {form}")

@@ -78,6 +78,8 @@ def _with_answers(tree: Tree, plans: dict[int, Plan]) -> Tree:
             continue
         if tree.schema.classes is None:
             values[node] = plan.content
-        elif (position := class_position(plan.content, tree.schema)) != tree.chosen_classes[node]:
+            continue
+        position = class_position(plan.content, tree.schema)
+        if position != tree.chosen_classes[node]:
             values[node] = np.arange(values.shape[1]) == position
     return tree.with_values(values)

@@ -99,7 +99,8 @@ class Blending:
             shared = terms[0].node.id
             inner = terms[0].amount
         else:
-            shared, margin = int(forks.min()), len(forks) // 3  # a node has a lower number than all below it
+            shared = int(forks.min())  # a node has a lower number than all below it
+            margin = len(forks) // 3
             cut = margin + int(forks[margin : len(forks) - margin].argmin())
             halves = [(terms[: cut + 1], forks[:cut]), (terms[cut + 1 :], forks[cut + 1 :])]
             # The larger half goes first, where its brackets take less of the parser's stack.

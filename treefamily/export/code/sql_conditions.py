@@ -61,7 +61,8 @@ class Conditions:
         for name in self.schema.positions:
             alike.setdefault(self.dialect.folded(str(name)), []).append(name)
         for feature in features:
-            if len(names := alike[self.dialect.folded(str(feature.name))]) > 1:
+            names = alike[self.dialect.folded(str(feature.name))]
+            if len(names) > 1:
                 raise ValueError(
                     f"the columns {names[0]!r} and {names[1]!r} have the same name to {self.dialect.title}. "
                     "Rename one of them and fit again."

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 import numpy as np
 
@@ -49,8 +49,8 @@ def read_features(found: Any) -> tuple[Feature, ...]:
 def _read_feature(found: Any) -> Feature:
     record(found, "it", ["name", "kind"], ["categories", "time_zone"])
     name = read_value(found["name"], "name")
-    kind = choice(found["kind"], "kind", get_args(Kind))
-    feature = Feature(name, kind)  # type: ignore[arg-type]
+    kind = cast(Kind, choice(found["kind"], "kind", get_args(Kind)))
+    feature = Feature(name, kind)
     if feature.has_categories:
         record(found, "it", ["name", "kind", "categories"])
         return Feature(name, feature.kind, tuple(_read_labels(found["categories"], "categories")))

@@ -95,7 +95,8 @@ def _parse(content: bytes) -> Any:
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(found := dict(pairs)) < len(pairs):
+    found = dict(pairs)
+    if len(found) < len(pairs):
         check_distinct([key for key, _ in pairs], "keys of an object")
     return found
 

@@ -134,13 +134,15 @@ def _read_nodes(entries: list[Any], schema: Schema, fallback: Fallback) -> list[
     n_reached = 1
     for id, entry in enumerate(entries):
         with within(f"node {id}"):
-            nodes.append(node := _read_node(entry, schema, fallback))
+            node = _read_node(entry, schema, fallback)
+            nodes.append(node)
             if entry["id"] != id:
                 raise unwanted("id", f"{id}, its place in the list", entry["id"])
             if id >= n_reached:
                 raise ValueError("it is not the child of any node before it.")
             if node.split is not None:
-                children = list(range(n_reached, n_reached := n_reached + count_branches(node.split)))
+                children = list(range(n_reached, n_reached + count_branches(node.split)))
+                n_reached += len(children)
                 if entry["children"] != children:
                     raise unwanted("children", f"the next free number a branch, {shown(children)}", entry["children"])
                 if n_reached > len(entries):
@@ -153,7 +155,7 @@ def _read_node(found: Any, schema: Schema, fallback: Fallback) -> _Node:
     inner = type(found) is dict and "split" in found
     if inner:
         keys += (*_INNER_KEYS, "missing") if fallback is Fallback.CHOSEN else _INNER_KEYS
-    record(found, "it", keys, ("surrogates",) * inner)
+    record(found, "it", keys, ["surrogates"] if inner else [])
     n_rows = whole(found["rows"], "rows")
     weight = number(found["weight"], "weight", 0)
     if not weight and (schema.classes is None or found["id"] == 0):  # raising a subtree can empty a branch of classes
@@ -171,7 +173,8 @@ def _read_node(found: Any, schema: Schema, fallback: Fallback) -> _Node:
     if not inner:
         return _Node(n_rows, weight, statistics, values)
     split = read_split(found["split"], schema)
-    if (n_children := count_branches(split)) < 2:
+    n_children = count_branches(split)
+    if n_children < 2:
         raise ValueError("the split has only one branch.")
     surrogates = [read_surrogate(each, schema, n_children) for each in items(found.get("surrogates", []), "surrogates")]
     score = read_float(found["score"], "score")

@@ -15,7 +15,8 @@ from .lettering import Font, Line, wrap
 from .outline import Others, Outline, RowPath, Shown
 from .palette import Palette, Segment, make_palette, shade, tint
 
-INK, MUTED = "#1b2129", "#56606c"
+INK = "#1b2129"
+MUTED = "#56606c"
 TITLE = Font(12.5, INK, bold=True)
 LABEL = Font(12, INK)
 FIGURES = Font(10.5, MUTED)

@@ -68,7 +68,8 @@ class Pruning:
             # For each node, the highest that is left of it and those below it. Children come first.
             heirs: dict[int, int] = {}
             for number in reversed(range(before.n_nodes)):
-                if (origin := origins[number]) in kept:
+                origin = origins[number]
+                if origin in kept:
                     heirs[number] = origin
                     if after.is_leaf[kept[origin]] and not before.is_leaf[number]:
                         changes[origin] = f"made a leaf by {name}"

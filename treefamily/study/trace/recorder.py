@@ -189,7 +189,8 @@ class WatchedPruner:
         pruned = self._pruner(_marked(tree, 1), attrs.evolve(training, regrow_many=regrow_many, steps=steps))
         if not isinstance(pruned, Tree):
             return pruned
-        if (mark := int(pruned.figures["origin"].max()) >> TREE_BIT) < 1:
+        mark = int(pruned.figures["origin"].max()) >> TREE_BIT
+        if mark < 1:
             warnings.warn(
                 f"trace cannot follow the pruner {name_of(self._pruner)}: its tree comes neither from the one that it "
                 "was given nor from training.regrow. The trace shows the tree before it, which is not the model's.",

@@ -167,7 +167,8 @@ class SectionWriter:
             impurity = f"; {self.headings[-1]} {row[-1]}" if self.decrease else ""
             hidden = f" and {n_hidden:,} more classes" if n_hidden else ""
             yield f"{size}: {classes}{hidden}{impurity}"
-            if has_splits and self.decrease and (formula := impurity_formula(self.decrease.impurity, self.sums)):
+            formula = impurity_formula(self.decrease.impurity, self.sums) if has_splits and self.decrease else None
+            if formula:
                 yield f"{self.headings[-1]} = {formula} = {row[-1]}"
         if self.is_adjusted and node.counts is None:
             yield f"the leaf policy gives {show_prediction(node)}"
@@ -213,16 +214,17 @@ class SectionWriter:
         return Entry(str(split.feature.name), rows, lines, verdict, split.chosen)
 
     def _remarks(self, workings: list[Working]) -> Iterator[str]:
-        if (n_hidden := len(workings) - MAX_FEATURES) > 0:
+        n_hidden = len(workings) - MAX_FEATURES
+        if n_hidden > 0:
             yield f"Left out: {counted(n_hidden, 'feature')} with lower scores, which to_frame() lists."
         without: dict[str, list[str]] = {}
         for split in self.splits:
             if not split.measured:
                 without.setdefault(split.reason, []).append(str(split.feature.name))
         for reason, names in without.items():
-            shown = ", ".join(names[:MAX_FEATURES]) + f" and {len(names) - MAX_FEATURES:,} more" * (
-                len(names) > MAX_FEATURES
-            )
+            shown = ", ".join(names[:MAX_FEATURES])
+            if len(names) > MAX_FEATURES:
+                shown += f" and {len(names) - MAX_FEATURES:,} more"
             yield f"Not searched here: {shown}." if reason == "not searched" else f"No split on {shown}: {reason}."
         if self.step.search and self.step.search[0].covers_unsearched:
             for split in [split for split in self.splits if not split.measured][:MAX_FEATURES]:

@@ -104,7 +104,8 @@ class Step:
         tree = self.pruning.grown
         own: Any = splits.unpack(split.number, tree.schema)[0]
         if isinstance(own, Threshold) and not feature.has_categories and own.threshold < np.inf:
-            tests = [f"<= {(cut := show_threshold(own, feature))}", f"> {cut}"]
+            cut = show_threshold(own, feature)
+            tests = [f"<= {cut}", f"> {cut}"]
         else:
             conditions = (condition.after(self.branch.path)[0] for condition in branch_conditions(own, tree.schema))
             tests = [condition.show(shorten).removeprefix(f"{feature.name} ") for condition in conditions]

@@ -15,7 +15,8 @@ from ..fold_results import FoldResults
 
 #: Okabe and Ito's colours, which stay apart under colour blindness, without the yellow.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-INK, GREY = "#1f2933", "#8793a1"
+INK = "#1f2933"
+GREY = "#8793a1"
 #: The share of a row's height over which its folds are spread.
 SPREAD = 0.5
 #: On a curve, the models at one size are spread over this part of that.
@@ -116,7 +117,8 @@ def _strips(x_label: str, rows: list[tuple], lines: list[Polyline]) -> Chart:
     labels = []
     for y, (name, colour, values, low, mean, high) in enumerate(rows):
         labels.append(Label(y, name))
-        if len(known := values[np.isfinite(values)]):
+        known = values[np.isfinite(values)]
+        if len(known):
             dots += [Dots(known, y + _offsets(len(known)), colour, 2.5, 0.28), Dots([mean], [y], colour, 5)]
         if np.isfinite(low):
             lines.append(Polyline([low, high], [y, y], colour, 3))
@@ -138,7 +140,8 @@ def size_chart(result: FoldResults) -> Chart:
     dots = []
     legend = []
     for position, (name, row) in enumerate(summary.iterrows()):
-        if pd.isna(mean := row["mean"]):
+        mean = row["mean"]
+        if pd.isna(mean):
             continue
         colour = colour_at(position)
         remark = " (no tree)" if pd.isna(row.n_leaves) else ""
@@ -212,7 +215,9 @@ def rank_chart(result: DatasetResults) -> Chart:
         top = 1
     axis = top + n_left + len(cliques) / 3
     for position, name in enumerate(names):
-        left, rank, colour = position < n_left, ranks[name], colour_at(result.scores.columns.get_loc(name))  # type: ignore[arg-type]
+        left = position < n_left
+        rank = ranks[name]
+        colour = colour_at(list(result.scores.columns).index(name))
         y = top + n_left - 1 - (position if left else len(names) - 1 - position)
         lines.append(Polyline([rank, rank, 1 if left else len(names)], [axis, y, y], colour, 1.5))
         labels.append(Label(y, f"{_short(name)} ({rank:.2f})", "left" if left else "right"))

@@ -44,7 +44,8 @@ def conclude_folds(result: FoldResults) -> str:
     else:
         names = [name for name in scored if name in {*tested.a, *tested.b}]
         finding = f"{_no_difference(names, measure)} ({_smallest_p(tested)})"
-    if 0 < len(tested) < (n_pairs := len(scored) * (len(scored) - 1) // 2):
+    n_pairs = len(scored) * (len(scored) - 1) // 2
+    if 0 < len(tested) < n_pairs:
         finding += f"; {n_pairs - len(tested)} of the pairs had too few folds in common for a test"
     return _end(finding, result, "fold")
 

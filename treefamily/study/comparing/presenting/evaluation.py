@@ -30,8 +30,9 @@ def evaluation_view(result: HeldOutResults) -> Printout:
         tables = _class_tables(result.confusion, result.per_class)
         right = result.confusion.to_numpy().trace()
         total = result.confusion.to_numpy().sum()
+        by_weight = " by weight" if "weight" in result.predictions else ""
         conclusion = (
-            f"It gets {show_weight(right)} of {show_weight(total)}{' by weight' * ('weight' in result.predictions)} "
+            f"It gets {show_weight(right)} of {show_weight(total)}{by_weight} "
             f"right ({show_share(summary.accuracy)}), against {show_share(summary.baseline)} for the baseline."
         )
     if pd.notna(summary.n_leaves):

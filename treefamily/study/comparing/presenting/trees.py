@@ -14,8 +14,10 @@ from ..records import FinalTrees
 #: Unless a depth is asked for, the trees are drawn at least and at most this deep.
 MIN_DEPTH = 3
 MAX_DEPTH = 8
-#: The colours of the outline around a node that differs, and of the number of a parting.
-OUTLINE, BADGE = "#d55e00", "#1f2933"
+#: The colour of the outline around a node that differs.
+OUTLINE = "#d55e00"
+#: The colour of the number of a parting.
+BADGE = "#1f2933"
 
 
 @attrs.frozen
@@ -59,7 +61,8 @@ def draw_trees(final: FinalTrees, depth: int, n_partings: int) -> list[Drawing]:
     def widest(pictures: list[Element]) -> int:
         return max((int(picture.attrib["width"]) for picture in pictures), default=0)
 
-    if widest(pictures := draw(sideways=False)) > PAGE_WIDTH:
+    pictures = draw(sideways=False)
+    if widest(pictures) > PAGE_WIDTH:
         pictures = min(pictures, draw(sideways=True), key=widest)
     drawings = []
     first_with_text = dict[str, str]()
