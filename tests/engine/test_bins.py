@@ -3,38 +3,13 @@
 from unittest import mock
 
 import numpy as np
-import pandas as pd
 import pytest
 from samples.constants import shrink
-from samples.random_tables import outline, random_table
-from samples.recipes import BY_ROWS, BY_SUMS, table_with_gaps, tsallis, whole_outline, with_slots
+from samples.random_tables import awkward_table, random_table
+from samples.recipes import BY_ROWS, BY_SUMS, count_scored, table_with_gaps, tsallis, whole_outline, with_slots
 
 import treefamily as tf
 from treefamily.engine.binned.segments import BinnedSegments
-
-
-def awkward_table(seed, n_classes):
-    """Heavy ties, a constant, heavy tails, infinities, a mirrored copy and sorted rows; for some seeds pure noise."""
-    rng, n_rows = np.random.default_rng(seed), 2500
-    X = pd.DataFrame(
-        {
-            "smooth": np.sort(rng.normal(size=n_rows)),
-            "tied": rng.integers(0, 4, n_rows) * 0.1,
-            "constant": 1.0,
-            "tails": rng.standard_cauchy(n_rows) ** 3,
-            "mostly zero": rng.normal(size=n_rows) * (rng.random(n_rows) < 0.2),
-            "rounded": rng.normal(size=n_rows).round(2),
-            "infinite": rng.choice([-np.inf, 0, 1, np.inf], n_rows),
-            "many": pd.Categorical(rng.integers(0, 300 if seed % 5 == 0 else 6, n_rows)),
-        }
-    ).assign(mirrored=lambda X: -X["smooth"])
-    signal = np.sin(2 * X["smooth"]) + 3 * X["tied"] * np.sign(X["tails"]) + X["mostly zero"] + X["rounded"] ** 2 / 2
-    y = (signal * (seed % 4 > 0) + rng.standard_t(2, n_rows) * 0.3).to_numpy()
-    if n_classes:
-        y = np.digitize(y, np.quantile(y, np.sort(rng.uniform(0.002, 0.998, n_classes - 1))))
-    if seed % 2:
-        X = X.mask(rng.random(X.shape) < rng.choice([0, 0.001, 0.2], X.shape[1]))
-    return X, y, [None, rng.integers(1, 4, n_rows), rng.lognormal(0, 1.5, n_rows)][seed % 3]
 
 
 def use_bins(monkeypatch, **constants):
@@ -104,42 +79,11 @@ def test_poisson_is_never_asked_about_a_negative_mean(monkeypatch):
 
 def test_bins_score_few_candidates_and_threads_change_no_bit(monkeypatch):
     shrink(monkeypatch, BINNED_NODES=1)
-    rng, n_scored = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
     X = rng.normal(size=(60_000, 6)).round(3)
     y = X[:, 0] * X[:, 1] + X[:, 2] + rng.normal(size=60_000)
-
-    @tf.declare(concave=True)
-    def counting(table):
-        n_scored.append(len(table))
-        return tf.get_criterion("squared_error")(table)
-
-    tf.CARTRegressor(criterion=counting, max_depth=1).fit(X, y)
-    assert 0 < sum(n_scored) < X.size / 100
+    assert 0 < count_scored(tf.CARTRegressor(max_depth=1), X, y, concave=True) < X.size / 100
     assert (
         tf.CARTRegressor(max_depth=7, n_jobs=1).fit(X, y).tree_
         == tf.CARTRegressor(max_depth=7, n_jobs=3).fit(X, y).tree_
     )
-
-
-@pytest.mark.parametrize("seed", range(6))
-@pytest.mark.parametrize(
-    "model",
-    [
-        tf.CARTClassifier(),
-        tf.CARTClassifier(criterion="information_gain", class_weight={0: 3}, min_samples_leaf=2),
-        tf.CARTClassifier(criterion=tf.Tsallis(0.3), max_features=3),
-        tf.CARTClassifier(criterion=tf.Tsallis(1 + 1e-9), max_depth=6),
-        tf.CARTClassifier(criterion=tf.Tsallis(1.002)),
-        tf.CARTClassifier(criterion=tf.Tsallis(40), max_depth=6),
-        tf.C45Classifier(prune=False),
-        with_slots(tf.CARTClassifier(criterion="tsallis"), missing=tf.BestBranch()),
-    ],
-)
-@pytest.mark.filterwarnings("ignore:column")
-def test_dropping_all_but_the_purest_cuts_changes_no_tree(model, seed, monkeypatch):
-    X, y, weights = awkward_table(seed, [12, 3, 2, 12, 2, 5][seed])
-    table = X[::8].drop(columns="many"), y[::8], None if weights is None else weights[::8]
-    shrink(monkeypatch, WORTH_A_PASS=np.inf)
-    expected = outline(model.fit(*table))
-    shrink(monkeypatch, WORTH_A_PASS=1, SUMS_PER_ENTRY=0)
-    assert outline(model.fit(*table)) == expected

@@ -1,10 +1,28 @@
-"""Comparing the cuts of different features before scoring them never changes a tree."""
+"""The cuts that a criterion's claims let the search drop never change a tree."""
 
 import numpy as np
 import pytest
+from samples.random_tables import awkward_table, outline
+from samples.recipes import count_scored, with_slots
 
 import treefamily as tf
 from treefamily.engine.sorted.segments import SortedSegments
+
+pytestmark = pytest.mark.filterwarnings("ignore:column")
+
+
+def score_every_cut(monkeypatch):
+    cuts = SortedSegments.cuts
+
+    def every_cut(self, limits, scoring, gaps=None):
+        return cuts(self, limits, scoring.of_every_candidate(), gaps)
+
+    monkeypatch.setattr(SortedSegments, "cuts", every_cut)
+
+
+@tf.declare(concave=True, tolerance=1e-14)
+def concave_squared_error(table):
+    return tf.get_criterion("squared_error")(table)
 
 
 @tf.declare(concave=True, tolerance=1e-14)
@@ -23,23 +41,64 @@ def table(seed):
     return np.column_stack([X, -X[:, :2]]), y.astype(float), np.full(n_rows, rng.choice([1, 0.1]))
 
 
-@pytest.mark.parametrize("criterion", ["squared_error", largest_total])
+@pytest.mark.parametrize("criterion", ["squared_error", concave_squared_error, largest_total])
 @pytest.mark.parametrize("seed", range(40))
-def test_the_tree_is_that_of_scoring_each_feature_by_itself(seed, criterion, monkeypatch):
+def test_a_number_gets_the_tree_of_scoring_every_cut(seed, criterion, monkeypatch):
     model = tf.CARTRegressor(criterion=criterion, min_samples_leaf=1 + seed % 3)
     expected = model.fit(*table(seed)).tree_
-    monkeypatch.setattr(SortedSegments, "_features_compare", lambda self: False)
+    score_every_cut(monkeypatch)
     assert model.fit(*table(seed)).tree_ == expected
 
 
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(
+    "model",
+    [
+        tf.CARTClassifier(),
+        tf.CARTClassifier(class_weight={0: 1e-6}, max_depth=6),
+        tf.CARTClassifier(criterion="information_gain", class_weight={0: 3}, min_samples_leaf=2),
+        tf.CARTClassifier(criterion=tf.Tsallis(0.3), max_features=3),
+        tf.CARTClassifier(criterion=tf.Tsallis(1 + 1e-9), max_depth=6),
+        tf.CARTClassifier(criterion=tf.Tsallis(1.002)),
+        tf.CARTClassifier(criterion=tf.Tsallis(40), max_depth=6),
+        tf.C45Classifier(prune=False),
+        tf.C45Classifier(criterion="gini", prune=False),
+        with_slots(tf.CARTClassifier(criterion="tsallis"), missing=tf.BestBranch()),
+    ],
+)
+def test_so_do_classes(model, seed, monkeypatch):
+    X, y, weights = awkward_table(seed, [12, 3, 2, 12, 2, 5][seed])
+    rows = X[::8].drop(columns="many"), y[::8], None if weights is None else weights[::8]
+    expected = outline(model.fit(*rows))
+    score_every_cut(monkeypatch)
+    assert outline(model.fit(*rows)) == expected
+
+
+@pytest.mark.parametrize("criterion", ["gini", "information_gain", tf.Tsallis(0.5), tf.Tsallis(5)])
+@pytest.mark.parametrize("n_classes", [2, 6])
+@pytest.mark.parametrize("seed", range(4))
+def test_very_light_rows_at_the_end_of_a_column_hide_no_cut(seed, n_classes, criterion, monkeypatch):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(300, 3))
+    y = rng.integers(n_classes, size=300)
+    weights = rng.uniform(1, 2, 300) * np.where(X.max(axis=1) > 1.5, 10.0 ** (-4 * seed - 4), 1)
+    model = tf.CARTClassifier(criterion=criterion, max_depth=1)
+    found = model.fit(X, y, weights).tree_.root.score
+    score_every_cut(monkeypatch)
+    assert found == pytest.approx(model.fit(X, y, weights).tree_.root.score, rel=1e-9)
+
+
 def test_most_cuts_of_a_small_node_go_unscored():
-    rng, n_scored = np.random.default_rng(0), []
-    X, y = rng.normal(size=(128, 20)), rng.normal(size=128)
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(128, 20))
+    assert 0 < count_scored(tf.CARTRegressor(max_depth=1), X, rng.normal(size=128), concave=True) < X.size / 10
 
-    @tf.declare(concave=True)
-    def counting(table):
-        n_scored.append(len(table))
-        return tf.get_criterion("squared_error")(table)
 
-    tf.CARTRegressor(criterion=counting, max_depth=1).fit(X, y)
-    assert 0 < sum(n_scored) < X.size / 10
+@pytest.mark.parametrize(
+    ("criterion", "order", "n_classes"), [("gini", 2, 2), ("gini", 2, 9), ("information_gain", 1, 9)]
+)
+def test_an_entropy_order_leaves_a_handful_of_cuts(criterion, order, n_classes):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(500, 20))
+    model = tf.CARTClassifier(criterion=criterion, max_depth=1)
+    assert 0 < count_scored(model, X, rng.integers(n_classes, size=500), entropy_order=order) < 20

@@ -91,3 +91,27 @@ def outline(model):
         (node.depth, node.split, *(float(f"{n * np.pi:.7g}") for n in node.counts or (node.weight, node.prediction)))
         for node in model.tree_.walk()
     ]
+
+
+def awkward_table(seed, n_classes):
+    """Heavy ties, a constant, heavy tails, infinities, a mirrored copy and sorted rows; for some seeds pure noise."""
+    rng, n_rows = np.random.default_rng(seed), 2500
+    X = pd.DataFrame(
+        {
+            "smooth": np.sort(rng.normal(size=n_rows)),
+            "tied": rng.integers(0, 4, n_rows) * 0.1,
+            "constant": 1.0,
+            "tails": rng.standard_cauchy(n_rows) ** 3,
+            "mostly zero": rng.normal(size=n_rows) * (rng.random(n_rows) < 0.2),
+            "rounded": rng.normal(size=n_rows).round(2),
+            "infinite": rng.choice([-np.inf, 0, 1, np.inf], n_rows),
+            "many": pd.Categorical(rng.integers(0, 300 if seed % 5 == 0 else 6, n_rows)),
+        }
+    ).assign(mirrored=lambda X: -X["smooth"])
+    signal = np.sin(2 * X["smooth"]) + 3 * X["tied"] * np.sign(X["tails"]) + X["mostly zero"] + X["rounded"] ** 2 / 2
+    y = (signal * (seed % 4 > 0) + rng.standard_t(2, n_rows) * 0.3).to_numpy()
+    if n_classes:
+        y = np.digitize(y, np.quantile(y, np.sort(rng.uniform(0.002, 0.998, n_classes - 1))))
+    if seed % 2:
+        X = X.mask(rng.random(X.shape) < rng.choice([0, 0.001, 0.2], X.shape[1]))
+    return X, y, [None, rng.integers(1, 4, n_rows), rng.lognormal(0, 1.5, n_rows)][seed % 3]

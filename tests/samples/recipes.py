@@ -23,6 +23,20 @@ def whole_outline(model):
     return outline(model), surrogates, details, importances, model.tree_.schema, model.tree_.schema.incomplete
 
 
+def count_scored(model, X, y, **claims):
+    """How many candidates a fit scores, if its criterion makes only these claims."""
+    criterion = tf.get_criterion(model.criterion)
+    n_scored = []
+
+    @tf.declare(**claims)
+    def counting(table):
+        n_scored.append(len(table))
+        return criterion(table)
+
+    model.set_params(criterion=counting).fit(X, y)
+    return sum(n_scored)
+
+
 def tsallis(p):
     return (1 - (p * np.sqrt(p)).sum(axis=-1)) / 0.5
 

@@ -19,7 +19,7 @@ from ..engine.nodes import NodeBatch, Paths
 from ..engine.opening import open_store
 from ..engine.search.choice import Chooser
 from ..tree.arrays import FloatArray, IntArray, offsets
-from ..tree.routing import Cohort
+from ..tree.cohort import Cohort
 from .partition import PartitionMembers, PartitionRows
 from .passes import persisted
 from .sample import PartialSample, TableFacts

@@ -20,7 +20,8 @@ from ..engine.binned.histogram import Histogram
 from ..engine.outcomes import ONE_ROW_EACH
 from ..engine.workers import Workers
 from ..tree.arrays import FloatArray, IntArray, offsets
-from ..tree.routing import UNSEEN, Cohort
+from ..tree.cohort import Cohort
+from ..tree.routing import UNSEEN
 from ..tree.schema import Schema
 from .errors import changed_partition_error
 

@@ -6,13 +6,13 @@ import attrs
 import numpy as np
 
 from ..tree.arrays import FloatArray, IntArray
-from ..tree.compiled import inlined, kernel, prefetch
-from ..tree.routing import Cohort, CohortArrays, InParts, all_at_once
+from ..tree.cohort import Cohort, CohortArrays, InParts, all_at_once
+from ..tree.compiled import kernel, prefetch
 from ..views.node import NodeSource, NodeView
 from ..views.sums import ClassSums
 from ..views.table import TABLE_SUMS
 from .entries import AHEAD, MEMBER_MASK
-from .outcomes import CANCELLATION, Block, Members, Summary
+from .outcomes import Block, Members, Summary, remainder
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -125,11 +125,6 @@ def _count_ranges(entries: IntArray, starts: IntArray, stops: IntArray, members:
         amounts[run, 1] = weight
 
 
-@inlined
-def _remainder(whole: float, part: float) -> float:
-    return whole - part if whole - part > CANCELLATION * part else 0.0
-
-
 @kernel
 def _fill_classes(entries: IntArray, outcome_mass: FloatArray, block: Block, out: FloatArray) -> None:
     below = block.carry
@@ -146,7 +141,7 @@ def _fill_classes(entries: IntArray, outcome_mass: FloatArray, block: Block, out
             cursor = np.uintp(block.cuts[cut])
             for label in range(len(below)):
                 out[label, 0, cut] = below[label]
-                out[label, 1, cut] = _remainder(block.known[segment, label], below[label])
+                out[label, 1, cut] = remainder(block.known[segment, label], below[label])
         first += block.sizes[segment]
 
 
@@ -159,9 +154,9 @@ def _fill_two_classes(block: Block, out: FloatArray) -> None:
         all_ones = block.known[segment, 1]
         for cut in range(np.uintp(first), np.uintp(first + block.sizes[segment])):
             ones = block.below[1][cut]
-            zeros = _remainder(block.below[0][cut], ones)
+            zeros = remainder(block.below[0][cut], ones)
             out[0, 0, cut] = zeros
-            out[0, 1, cut] = _remainder(all_zeros + ones, zeros + ones)
+            out[0, 1, cut] = remainder(all_zeros + ones, zeros + ones)
             out[1, 0, cut] = ones
-            out[1, 1, cut] = _remainder(all_ones, ones)
+            out[1, 1, cut] = remainder(all_ones, ones)
         first += block.sizes[segment]

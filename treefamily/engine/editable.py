@@ -6,8 +6,9 @@ import attrs
 import numpy as np
 
 from ..tree.arrays import FloatArray, IntArray, offsets, ranges, runs_of_unit_load
+from ..tree.cohort import Cohort
 from ..tree.packed import MULTIWAY, PackedSplits
-from ..tree.routing import STAYS, Children, Cohort, Routes
+from ..tree.routing import STAYS, Children, Routes
 from ..tree.tree import Tree
 from .sample import Sample
 

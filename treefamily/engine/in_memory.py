@@ -8,9 +8,10 @@ import attrs
 import numpy as np
 
 from ..tree.arrays import FloatArray, IntArray
+from ..tree.cohort import Cohort
 from ..tree.lazy import lazy
 from ..tree.packed import PackedSplits
-from ..tree.routing import Cohort, Routes
+from ..tree.routing import Routes
 from ..views.rows import Rows, side_column
 from .classes import ClassOutcomes
 from .outcomes import Members, NodeSums, Summary

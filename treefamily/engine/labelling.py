@@ -8,8 +8,8 @@ import attrs
 import numpy as np
 
 from ..tree.arrays import BoolArray, FloatArray, IntArray, shares
+from ..tree.cohort import Cohort
 from ..tree.lazy import lazy
-from ..tree.routing import Cohort
 from ..tree.tree import Tree
 from ..views.claims import Policy
 from ..views.rows import Rows

@@ -6,8 +6,8 @@ import attrs
 import numpy as np
 
 from ..tree.arrays import FloatArray, IntArray
+from ..tree.cohort import Cohort, CohortArrays, InParts, all_at_once
 from ..tree.compiled import kernel
-from ..tree.routing import Cohort, CohortArrays, InParts, all_at_once
 from ..views.node import NodeSource, NodeView
 from ..views.sums import NumberSums
 from .entries import MEMBER_MASK

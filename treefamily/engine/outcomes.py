@@ -7,8 +7,9 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..tree.arrays import FloatArray, IntArray
+from ..tree.cohort import Cohort, InParts, all_at_once
+from ..tree.compiled import inlined
 from ..tree.lazy import lazy
-from ..tree.routing import Cohort, InParts, all_at_once
 from ..tree.schema import Task
 from ..views.node import NodeSource, NodeView
 from ..views.sums import SumsLayout
@@ -18,6 +19,12 @@ from ..views.table import Parents
 CANCELLATION = 1e-13
 #: In place of the sizes of members that are one whole row each.
 ONE_ROW_EACH = np.zeros(0)
+
+
+@inlined
+def remainder(whole: float, part: float) -> float:
+    """In a kernel, what is left of a mass without a part of it."""
+    return whole - part if whole - part > CANCELLATION * part else 0.0
 
 
 class Members(NamedTuple):

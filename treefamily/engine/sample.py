@@ -12,10 +12,11 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..tree.arrays import BoolArray, FloatArray, IntArray, Keys, offsets
+from ..tree.cohort import Cohort
 from ..tree.compiled import TINY_TABLE
 from ..tree.lazy import lazy
 from ..tree.packed import PackedSplits
-from ..tree.routing import Cohort, Routes
+from ..tree.routing import Routes
 from ..tree.schema import Schema
 from ..tree.tree import Tree
 from ..views.rows import Rows, SideColumns, side_column
@@ -23,12 +24,13 @@ from .batches import Root, classes_present
 from .binned.bins import smallest_binned_table
 from .binned.intervals import bracket
 from .outcomes import NodeSums, Outcomes, Summary, Target
-from .sorted.columns import Columns, DistinctValues, find_neighbours, sort_columns
+from .sorted.columns import DistinctValues, sort_rows
+from .sorted.table import SortedTable
 from .workers import Workers
 
 #: Divided rows multiply from level to level. Nodes are then taken in parts of about so many cells, or a table's worth.
 PART_CELLS = 500_000
-#: A single tree keeps its sorted columns if they have up to so many cells.
+#: A single tree keeps its table sorted if that has up to so many cells.
 KEPT_CELLS = 200_000
 
 
@@ -114,8 +116,8 @@ class Sample:
         return self.n_trees == 1 and len(self) >= smallest_binned_table(self.outcomes.n_classes)
 
     @property
-    def keeps_columns(self) -> bool:
-        """Whether the roots' sorted columns are kept to look up values in. For one big tree, a pass is cheaper."""
+    def keeps_sorted_table(self) -> bool:
+        """Whether to use `sorted_table`. For one big tree it would take more memory and time than it saves."""
         return self.n_trees > 1 or self.data.values.size <= KEPT_CELLS
 
     @property
@@ -124,9 +126,9 @@ class Sample:
         return max(len(self), PART_CELLS / len(self.schema.features))
 
     @lazy
-    def columns(self) -> Columns:
-        """Each tree's rows, sorted by each feature."""
-        return sort_columns(self.data.values, self.roots, self.workers, is_shared_table=self.n_trees > 1)
+    def sorted_table(self) -> SortedTable:
+        columns = sort_rows(self.data.values, np.arange(len(self.data), dtype=np.int32), self.workers)
+        return SortedTable(self.data.cells, columns._replace(is_kept=True))
 
     @lazy
     def distinct(self) -> DistinctValues:
@@ -201,13 +203,13 @@ class Sample:
             below = np.where(values <= thresholds, values, -np.inf).max(axis=0)
             above = np.where(values > thresholds, values, np.inf).min(axis=0)
             return np.array([below, above])
-        if self.keeps_columns:
+        if self.keeps_sorted_table:
             return self.search_neighbours(trees, features, thresholds)
         return bracket(self.data.values, self.workers, features, thresholds)
 
     def search_neighbours(self, trees: IntArray, features: IntArray, thresholds: FloatArray) -> FloatArray:
         """The same from the sorted columns, which is the quicker way for one who asks often."""
-        return find_neighbours(self.data.cells, self.roots.rows, self.columns, trees, features, thresholds)
+        return self.sorted_table.neighbours(self.roots, trees, features, thresholds)
 
     @property
     def _rows_by_tree(self) -> list[IntArray]:

@@ -65,7 +65,7 @@ class Scoring:
         criterion_name: What an error is to blame.
         slack: For each node, by how much a score must lead in order to win.
         each_feature: Every feature needs its best split. Otherwise only the best feature of a node does.
-        keeps_tables: The sums of the best splits are needed too.
+        keeps_tables: The sums of the best splits are needed too, and how many cuts each was chosen from.
         concave: The score is convex in the sums of one branch.
         near_ties: The slack is far above rounding, so a candidate can win that is only near the best.
         entropy_order: The score is the decrease of the Tsallis entropy of this order, if it is not None.
@@ -92,8 +92,8 @@ class BestSplits:
     """What a search finds: a split for each of some segments, which are given by their nodes and features.
 
     Attributes:
-        n_cuts: How many thresholds each was chosen from.
-        table: Their sums, if `Scoring.keeps_tables` asks for them.
+        n_cuts: How many thresholds each was chosen from, if `Scoring.keeps_tables` asks for that.
+        table: Their sums, likewise.
     """
 
     nodes: IntArray
@@ -116,7 +116,7 @@ class SegmentCuts(Protocol):
 
     @property
     def n_admitted(self) -> IntArray:
-        """For each segment, how many cuts the limits admit, with those that were left out as unable to win."""
+        """Under `Scoring.keeps_tables`, how many cuts of each segment the limits admit, even if they cannot win."""
 
     def take(self, cuts: IntArray) -> "SegmentCuts":
         """Some of the cuts, in rising order."""

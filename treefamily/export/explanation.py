@@ -11,10 +11,11 @@ import pandas as pd
 from ..data.features import encode_rows
 from ..data.frames import as_table
 from ..tree.arrays import TIE, FloatArray
+from ..tree.cohort import Cohort
 from ..tree.compiled import Cells
 from ..tree.conditions import Condition, agreeing_with, branch_conditions, show_category, show_value
 from ..tree.node import Node
-from ..tree.routing import UNDECIDED, Cohort, Fallback, Routes
+from ..tree.routing import UNDECIDED, Fallback, Routes
 from ..tree.splits import Split, Threshold
 from ..tree.tree import Tree
 from .report import Report, make_report

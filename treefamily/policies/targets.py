@@ -11,7 +11,7 @@ from ..data.wording import listing, suggest
 from ..engine.classes import ClassOutcomes
 from ..engine.numbers import NumberOutcomes
 from ..tree.arrays import FloatArray, shares, sum_by
-from ..tree.routing import Cohort
+from ..tree.cohort import Cohort
 from ..tree.schema import Task
 
 

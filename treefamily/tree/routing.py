@@ -5,15 +5,14 @@ children. Weight that no child takes stays at the node, and gets the node's own 
 """
 
 import enum
-from collections.abc import Callable
 from functools import partial
 
 import attrs
 import numpy as np
 
-from .arrays import TIE, FloatArray, IntArray, Records, filled, offsets, ranges
+from .arrays import TIE, FloatArray, IntArray, Records, filled, offsets
+from .cohort import Cohort, CohortArrays, InParts, all_at_once
 from .compiled import Cells, Index, inlined, kernel
-from .lazy import lazy
 from .packed import MULTIWAY, THRESHOLD, PackedSplits
 from .schema import Schema
 
@@ -27,7 +26,6 @@ UNSEEN = -1.0
 #: Dividing rows among branches may make this many copies at one step, or four for each row if that is more.
 MAX_COPIES = 100_000_000
 
-CohortArrays = tuple[IntArray, FloatArray, IntArray, IntArray]
 Moved = tuple[IntArray, FloatArray, IntArray]
 
 
@@ -38,70 +36,6 @@ class Fallback(enum.IntEnum):
     HEAVIEST = 1  #: Down the heaviest branch. On a tie the row stops at the node.
     ALL = 2  #: Down every branch, in proportion to its weight.
     CHOSEN = 3  #: Down the branch that was chosen for such rows together with the split.
-
-
-@attrs.frozen(eq=False, slots=False)
-class Cohort:
-    """The rows at some nodes. Node `i` holds the members `starts[i]:stops[i]`; a member is a row with a weight.
-
-    Attributes:
-        trees: For each node, which of the trees that grow together it belongs to.
-        is_divided: Whether some members are only parts of their rows.
-    """
-
-    rows: IntArray
-    weights: FloatArray
-    starts: IntArray
-    stops: IntArray
-    trees: IntArray
-    is_divided: bool = False
-
-    @classmethod
-    def at_root(cls, weights: FloatArray) -> "Cohort":
-        """All rows of a table, at the root of one tree."""
-        return cls.at_roots(np.arange(len(weights)), weights, np.array([len(weights)]))
-
-    @classmethod
-    def at_roots(cls, rows: IntArray, weights: FloatArray, sizes: IntArray) -> "Cohort":
-        """The rows of several trees, given one tree after another."""
-        bounds = offsets(sizes)
-        return cls(rows.astype(np.int32), weights, bounds[:-1], bounds[1:], np.arange(len(sizes)))
-
-    def __len__(self) -> int:
-        return len(self.starts)
-
-    @lazy
-    def sizes(self) -> IntArray:
-        return self.stops - self.starts
-
-    @property
-    def arguments(self) -> CohortArrays:
-        return self.rows, self.weights, self.starts, self.stops
-
-    @property
-    def members(self) -> IntArray:
-        """The members of all nodes, end to end."""
-        return ranges(self.starts, self.sizes)
-
-    def take(self, nodes: IntArray | slice) -> "Cohort":
-        return Cohort(
-            self.rows, self.weights, self.starts[nodes], self.stops[nodes], self.trees[nodes], self.is_divided
-        )
-
-    def copies(self, nodes: IntArray) -> tuple["Cohort", IntArray]:
-        """These nodes with members of their own, so that one may come twice, and the member that each is a copy of."""
-        sources = ranges(self.starts[nodes], self.sizes[nodes])
-        bounds = offsets(self.sizes[nodes])
-        members = self.rows[sources], self.weights[sources]
-        return Cohort(*members, bounds[:-1], bounds[1:], self.trees[nodes], self.is_divided), sources.astype(np.int32)
-
-
-#: Calls a function with ranges that cover some nodes of the given sizes, perhaps on several threads.
-InParts = Callable[[Callable[[tuple[int, int]], None], IntArray], None]
-
-
-def all_at_once(function: Callable[[tuple[int, int]], None], sizes: IntArray) -> None:
-    function((0, len(sizes)))
 
 
 @attrs.frozen(eq=False)

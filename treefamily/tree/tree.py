@@ -9,12 +9,13 @@ import attrs
 import numpy as np
 
 from .arrays import TIE, BoolArray, FloatArray, IntArray, Records, offsets, ranges, sum_by
+from .cohort import Cohort
 from .compiled import Cells
 from .descent import LANES, LEAF, LOOK_UP, STEP, blend, descend
 from .lazy import lazy
 from .node import Node
 from .packed import TEST, THRESHOLD, PackedSplits
-from .routing import Cohort, Fallback, Routes, arguments, fallback_shares
+from .routing import Fallback, Routes, arguments, fallback_shares
 from .schema import Schema
 
 #: The figures of one node. `gain` is what its split adds to a feature's importance. `origin` is the number that

@@ -11,8 +11,8 @@ import attrs
 import numpy as np
 
 from ...tree.arrays import BoolArray, FloatArray, IntArray, offsets
+from ...tree.cohort import Cohort, CohortArrays
 from ...tree.compiled import Index, kernel, prefetch
-from ...tree.routing import Cohort, CohortArrays
 from ..outcomes import Members, Outcomes
 from ..workers import Workers
 from .histogram import N_EDGES, Histogram

@@ -1,4 +1,4 @@
-"""A compiled bound for every bin, under the variance and under the entropies of `sorted/purity.py`, such as Gini's.
+"""A compiled bound for every bin, under the variance and under the entropies of `sorted/entropies.py`, such as Gini's.
 
 It rules out most bins before the criterion sees any table. Its gains are not the criterion's own scores, but they are
 in the same order at each node, and are scaled so that none is much above 1.
@@ -11,7 +11,7 @@ import numpy as np
 from ...tree.arrays import FloatArray
 from ...tree.compiled import inlined, kernel
 from ..outcomes import CANCELLATION
-from ..sorted.purity import impurity, term
+from ..sorted.entropies import impurity, term
 from .bins import N_BINS
 from .histogram import LAST_EDGE, Histogram
 

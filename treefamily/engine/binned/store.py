@@ -92,7 +92,7 @@ class BinnedRows(RowsInMemory):
         rows = self._all_sorted or SortedRows(self.sample, cohort, self.sums)
         if is_searched.all():
             self._all_sorted = rows
-        return rows.segments_of(self.sums, nodes, features)
+        return rows.segments_of(nodes, features)
 
     def copies(self, nodes: IntArray) -> RowStore:
         cohort, _ = self.cohort.copies(nodes)

@@ -5,7 +5,7 @@ import numpy as np
 
 from ...data.dataset import Dataset
 from ...tree.arrays import TIE, WEIGHT_SLACK, FloatArray, IntArray, Keys
-from ...tree.routing import Cohort
+from ...tree.cohort import Cohort
 from ...tree.schema import Feature, Schema
 from ...views.column import ColumnView
 from ...views.draws import uniform

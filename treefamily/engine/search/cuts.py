@@ -98,9 +98,10 @@ def _best(rule: CutRule, segments: Segments, facts: ColumnFacts, scoring: Scorin
         tests = midpoint_tests(segments.features[listed], below, above)
     if segments.missing is not MissingPlace.APART:
         _note_missing_branch(tests, segments.lacking[listed], segments.missing, np.isnan(below) | np.isnan(above))
-    sums = winners.table() if scoring.keeps_tables and len(listed) else None
-    splits = PackedSplits.single(tests)
-    return BestSplits(nodes[wanted], segments.features[listed], best.scores[wanted], splits, n_cuts[listed], sums)
+    found = nodes[wanted], segments.features[listed], best.scores[wanted], PackedSplits.single(tests)
+    if scoring.keeps_tables and len(listed):
+        return BestSplits(*found, n_cuts[listed], winners.table())
+    return BestSplits(*found)
 
 
 def _candidates(

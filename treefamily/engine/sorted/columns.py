@@ -7,8 +7,8 @@ import attrs
 import numpy as np
 
 from ...tree.arrays import FloatArray, IntArray, Records, filled, offsets
-from ...tree.compiled import Cells, kernel, prefetch
-from ...tree.routing import Cohort, cell_at
+from ...tree.cohort import Cohort
+from ...tree.compiled import kernel, prefetch
 from ..entries import AHEAD, MEMBER_MASK, PADDING, RANK_MASK
 from ..workers import Workers
 from .presort import presort
@@ -28,26 +28,23 @@ class Columns(NamedTuple):
     is_kept: bool = False
 
 
-def sort_columns(values: FloatArray, cohort: Cohort, workers: Workers, is_shared_table: bool = False) -> Columns:
-    """Sort the rows of all nodes together, and then deal them out to the nodes.
-
-    Where the nodes are roots that share most rows of the table, each row of it is sorted just once.
-    """
-    if is_shared_table:
-        rows = np.arange(len(values), dtype=np.int32)
-        sources = cohort.rows
-    else:
-        members = cohort.members
-        rows = cohort.rows[members]
-        sources = np.empty(len(cohort.rows), np.int32)
-        sources[members] = np.arange(len(members))
+def sort_rows(values: FloatArray, rows: IntArray, workers: Workers) -> Columns:
+    """The columns of one node, whose members are positions in `rows`."""
     entries = np.empty((values.shape[1], len(rows) + PADDING), np.int64)
     jobs = workers.share_out(np.arange(values.shape[1]), len(rows))
     workers.map(partial(presort, values, rows, entries=entries), jobs)
-    together = Columns(entries, np.array([0, len(rows)]), len(rows))
-    if len(cohort) == 1 and len(rows) == len(cohort.rows):
+    return Columns(entries, np.array([0, len(rows)]), len(rows))
+
+
+def sort_columns(values: FloatArray, cohort: Cohort, workers: Workers) -> Columns:
+    """Sort the rows of all nodes together, and then deal them out to the nodes."""
+    members = cohort.members
+    together = sort_rows(values, cohort.rows[members], workers)
+    if len(cohort) == 1 and len(members) == len(cohort.rows):
         return together
-    return ParentColumns(together, np.zeros(len(cohort), np.intp), sources, is_shared_table).partition(cohort, workers)
+    sources = np.empty(len(cohort.rows), np.int32)
+    sources[members] = np.arange(len(members))
+    return ParentColumns(together, np.zeros(len(cohort), np.intp), sources).partition(cohort, workers)
 
 
 @attrs.frozen(eq=False)
@@ -77,55 +74,20 @@ class DistinctValues:
         return cls(table, closest)
 
 
-def find_neighbours(
-    cells: Cells, rows: IntArray, columns: Columns, nodes: IntArray, features: IntArray, thresholds: FloatArray
-) -> FloatArray:
-    """(2, thresholds) a node's nearest value at or below each threshold, and above it, or else infinities."""
-    found = np.empty((2, len(thresholds)))
-    asked = nodes.astype(np.intp), features.astype(np.intp), np.ascontiguousarray(thresholds)
-    _find_neighbours(cells, rows, columns, asked, found)
-    return found
-
-
-@kernel
-def _find_neighbours(
-    cells: Cells, rows: IntArray, columns: Columns, asked: tuple[IntArray, IntArray, FloatArray], found: FloatArray
-) -> None:
-    """By bisection. A missing value is never at or below a threshold, and stands last."""
-    nodes, features, thresholds = asked
-    for test in range(len(nodes)):
-        low = columns.bounds[nodes[test]]
-        high = columns.bounds[nodes[test] + 1]
-        below = -np.inf
-        above = np.inf
-        while low < high:
-            middle = (low + high) >> 1
-            value = cell_at(cells, rows[columns.entries[features[test], middle] & MEMBER_MASK], features[test])
-            if value <= thresholds[test]:
-                below = value
-                low = middle + 1
-            else:
-                above = value if value == value else above
-                high = middle
-        found[0, test] = below
-        found[1, test] = above
-
-
 @attrs.frozen(eq=False)
 class ParentColumns:
     """The parents' columns, waiting to be partitioned among those children that are not leaves.
 
     Attributes:
         parents: The parent of each child.
-        sources: The member of a parent that each member of a child came from. None if the children are those of
-            the parents themselves that are not leaves.
+        sources: The member of a parent that each member of a child came from.
         divided: Whether a member may have gone to several children.
         shared: Whether other children still need the parents' columns.
     """
 
     columns: Columns
     parents: IntArray
-    sources: IntArray | None
+    sources: IntArray
     divided: bool = False
     shared: bool = False
 
@@ -135,12 +97,10 @@ class ParentColumns:
     def partition(self, cohort: Cohort, workers: Workers) -> Columns:
         old = self.columns
         parents = self.parents
-        if self.sources is None and len(parents) == len(old.bounds) - 1:
-            return old._replace(is_kept=True)
-        sources = np.arange(old.n_members, dtype=np.int32) if self.sources is None else self.sources
+        sources = self.sources
         bounds = offsets(cohort.sizes)
         two_way = not self.divided and not (parents[2:] == parents[:-2]).any()
-        in_place = two_way and not self.shared
+        in_place = two_way and not self.shared and not old.is_kept
         entries = old.entries if in_place else np.empty((len(old.entries), bounds[-1] + PADDING), np.int64)
         new = Columns(entries, bounds, len(cohort.rows))
         if two_way:

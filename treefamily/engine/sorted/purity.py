@@ -1,139 +1,191 @@
-"""Dropping the cuts that cannot win when there are many classes.
+"""Dropping the cuts that cannot win, for a criterion that claims an `entropy_order`.
 
-A table costs a sum for each class at each cut. But Gini's impurity and the entropies of Shannon and Tsallis depend on a
-branch only through its weight and `Σ count ** order`, which a row changes in one term. So one pass each way finds how
-pure every cut is, and only the cuts that are purer than all before them go to the criterion.
+Such a criterion is the decrease of an impurity that a kernel can update row by row. So one pass over a segment finds
+what each cut gains, whatever the number of classes, and only the cuts that lead go to the criterion.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from ...tree.arrays import FloatArray, IntArray
-from ...tree.compiled import Index, inlined, kernel
-from ..entries import MEMBER_MASK
-from .scan import ONE, Found
+from ...tree.compiled import inlined, kernel, prefetch
+from ..entries import AHEAD, MEMBER_MASK
+from ..outcomes import CANCELLATION, remainder
+from .entropies import impurity, term
+from .leaders import Rivals, admit, start_segment
+from .scan import ONE, Found, Gaps, Spans, can_be_cut, count_cuts, is_cut, span_of, write_cut
 
-#: The passes pay once the tables would hold so many sums, and so many more for each entry.
-WORTH_A_PASS = 10_000
-SUMS_PER_ENTRY = 0.5
-#: As parts of a node's mass: a cut this close to the purest may tie with it, and one this close to another is the same.
-NEAR = 1e-7
-SAME = 2e-15
-TINY = np.finfo(np.float64).tiny
-
-
-class Rivals(NamedTuple):
-    """Each segment's entries, and its group. A cut is compared with all those in its group, which come together."""
-
-    starts: IntArray
-    stops: IntArray
-    groups: IntArray
-    #: The mass of its node, in which its own is measured.
-    units: FloatArray
-    order: float
-    #: How far below the purest of its group a cut is still kept.
-    reach: float
-
-
-class Scratch(NamedTuple):
-    #: (classes, 2) zeros: room for each class's count and its term, on either side of a cut.
-    below: FloatArray
-    above: FloatArray
-    #: Room for a number for each entry of a segment.
-    gains: FloatArray
-
-
-def is_worth_a_pass(order: float | None, n_sums: int, n_entries: int) -> bool:
-    """An order close to 1 would divide rounding errors by their distance."""
-    return order is not None and not 0 < abs(order - 1) < 1e-3 and n_sums >= WORTH_A_PASS + SUMS_PER_ENTRY * n_entries
+#: Each row adds at most this rounding error to a running sum of terms, as a part of the whole.
+ERROR_PER_ROW = 4e-16
+#: The columns of `Classes.sums`: a class's mass in the segment and below the cut, and three terms.
+WHOLE, BELOW, WHOLE_TERM, BELOW_TERM, ABOVE_TERM = range(5)
 
 
 @kernel
-def keep_purest(entries: IntArray, outcome_mass: FloatArray, segments: Rivals, found: Found, scratch: Scratch) -> None:
-    """It overwrites the totals of the cuts, which only tables of two classes are made from."""
-    gains = found.totals
-    n_segments = len(segments.starts)
-    for segment in range(n_segments):
-        cuts = range(np.uintp(found.first[segment]), np.uintp(found.first[segment + 1]))
-        own = entries[segments.starts[segment] : segments.stops[segment]]
-        if len(cuts) and segments.order == 2:  # compiled apart, without the calls that other orders need
-            _measure(own, outcome_mass, 1 / segments.units[segment], 2.0, scratch)
-        elif len(cuts):
-            _measure(own, outcome_mass, 1 / segments.units[segment], segments.order, scratch)
-        for cut in cuts:
-            gains[cut] = scratch.gains[np.uintp(found.positions[cut] - segments.starts[segment])]
+def scan_by_variance(
+    entries: IntArray, outcome_mass: FloatArray, spans: Spans, gaps: Gaps, rivals: Rivals, found: Found
+) -> None:
+    """For a number, and for Gini's impurity of two classes, which is twice the variance of their outcomes 0 and 1."""
+    whole_mass = mean = 0.0
+    added_up = -1
+    for segment in range(len(spans.starts)):
+        bar = start_segment(found, rivals, segment)
+        if not can_be_cut(entries, spans, segment):
+            continue
+        span = span_of(spans, gaps, segment)
+        if rivals.counts_cuts:
+            found.n_admitted[segment] = count_cuts(entries, span)
+        if not _have_same_rows(spans, added_up, segment):
+            added_up = segment
+            whole_mass, mean = _mass_and_mean(entries[spans.starts[segment] : spans.stops[segment]], outcome_mass)
 
-    # Keep a cut if it is within reach of the purest of its group, and purer than those kept before it.
-    kept = start = np.uintp(0)
-    least = -np.inf
-    for segment in range(n_segments):
-        if segment == 0 or segments.groups[segment] != segments.groups[segment - 1]:
-            after = segment
-            while after < n_segments and segments.groups[after] == segments.groups[segment]:
-                after += 1
-            least = -np.inf
-            for cut in range(start, np.uintp(found.first[after])):
-                least = max(least, gains[cut] - segments.reach)
-        stop = np.uintp(found.first[segment + 1])
-        for cut in range(start, stop):
-            if not gains[cut] <= least:
-                found.positions[kept] = found.positions[cut]
-                kept += ONE
-                least = gains[cut] + SAME
-        found.first[segment + 1] = kept
-        start = stop
-
-
-@inlined
-def _measure(entries: IntArray, outcome_mass: FloatArray, scale: float, order: float, scratch: Scratch) -> None:
-    """Find the decrease of impurity by a cut before each of some entries. Each pass clears the other's counts."""
-    below, above, gains = scratch
-    mass = terms = 0.0
-    for backwards in range(len(entries)):
-        position = np.uintp(len(entries) - 1 - backwards)
-        label, own = _read(outcome_mass, entries[position], scale)
-        below[label, 0] = below[label, 1] = 0.0
-        mass += own
-        terms += _add(above, label, own, order)
-        gains[position] = impurity(mass, terms, order)
-    whole = gains[0]
-    mass = terms = 0.0
-    for place in range(len(entries)):
-        gains[place] = whole - gains[place] - impurity(mass, terms, order)
-        label, own = _read(outcome_mass, entries[place], scale)
-        above[label, 0] = above[label, 1] = 0.0
-        mass += own
-        terms += _add(below, label, own, order)
+        mass = total = squares = 0.0
+        for position in range(span.start + ONE, span.high + ONE):
+            prefetch(outcome_mass, entries[position + AHEAD] & MEMBER_MASK)
+            outcome = outcome_mass[entries[position - ONE] & MEMBER_MASK, 0]
+            weight = outcome_mass[entries[position - ONE] & MEMBER_MASK, 1]
+            mass += weight
+            total += weight * outcome
+            squares += weight * outcome * outcome
+            excess = total - mass * mean
+            mass_above = max(whole_mass - mass, CANCELLATION * whole_mass)
+            gain = excess * excess / (mass * mass_above) * whole_mass
+            if not gain <= bar and is_cut(entries, span, position):
+                gain = gain if mass > 0 else 0.0
+                place, bar = admit(found, rivals, segment, whole_mass, gain, gain)
+                write_cut(found, place, position, mass, total, squares)
 
 
 @inlined
-def _read(outcome_mass: FloatArray, entry: int, scale: float) -> tuple[Index, float]:
-    return np.uint32(outcome_mass[entry & MEMBER_MASK, 0]), outcome_mass[entry & MEMBER_MASK, 1] * scale
+def _have_same_rows(spans: Spans, earlier: int, segment: int) -> bool:
+    """Whether both hold all rows of one node, so that the sums of the earlier serve again."""
+    return earlier >= 0 and spans.nodes[earlier] == spans.nodes[segment] and spans.whole[earlier] & spans.whole[segment]
 
 
 @inlined
-def _add(side: FloatArray, label: Index, mass: float, order: float) -> float:
-    """Add to the count of a class, and return by how much its term grows."""
-    count = side[label, 0] + mass
-    after = term(count, order)
-    before = side[label, 1]
-    side[label, 0] = count
-    side[label, 1] = after
-    return after - before
+def _mass_and_mean(entries: IntArray, outcome_mass: FloatArray) -> tuple[float, float]:
+    mass = total = 0.0
+    for entry in entries:
+        mass += outcome_mass[entry & MEMBER_MASK, 1]
+        total += outcome_mass[entry & MEMBER_MASK, 1] * outcome_mass[entry & MEMBER_MASK, 0]
+    return mass, total / mass
+
+
+class Classes(NamedTuple):
+    """Room for the sums of a segment's classes. Only those that occur are touched, as a small node has few of many."""
+
+    #: (classes, 5) zeros.
+    sums: FloatArray
+    #: The classes that occur.
+    labels: IntArray
+
+    @classmethod
+    def room(cls, n_classes: int) -> "Classes":
+        return cls(np.zeros((n_classes, 5)), np.empty(n_classes + 1, np.intp))
+
+
+@kernel
+def scan_by_entropy(
+    entries: IntArray,
+    outcome_mass: FloatArray,
+    spans: Spans,
+    gaps: Gaps,
+    rivals: Rivals,
+    found: Found,
+    classes: Classes,
+    order: float,
+) -> None:
+    """For three or more classes."""
+    if order == 2:  # with a constant order, Gini's impurity is compiled without the calls that others need
+        _scan_by_entropy(entries, outcome_mass, spans, gaps, rivals, found, classes, np.float64(2))
+    else:
+        _scan_by_entropy(entries, outcome_mass, spans, gaps, rivals, found, classes, order)
 
 
 @inlined
-def term(count: float, order: float) -> float:
-    if order == 2:
-        return count * count
-    return count * math.log(count + TINY) if order == 1 else count**order
+def _scan_by_entropy(
+    entries: IntArray,
+    outcome_mass: FloatArray,
+    spans: Spans,
+    gaps: Gaps,
+    rivals: Rivals,
+    found: Found,
+    classes: Classes,
+    order: float,
+) -> None:
+    sums = classes.sums
+    whole_mass = whole_terms = unsplit = error = 0.0
+    unit = 1.0
+    n_labels = 0
+    added_up = -1
+    for segment in range(len(spans.starts)):
+        bar = start_segment(found, rivals, segment)
+        if not can_be_cut(entries, spans, segment):
+            continue
+        span = span_of(spans, gaps, segment)
+        if rivals.counts_cuts:
+            found.n_admitted[segment] = count_cuts(entries, span)
+        if not _have_same_rows(spans, added_up, segment):
+            added_up = segment
+            own = entries[spans.starts[segment] : spans.stops[segment]]
+            n_labels, whole_mass = _count_classes(own, outcome_mass, classes, n_labels)
+            unit = 1.0 if order == 1 or order == 2 else whole_mass
+            whole_terms = 0.0
+            for label in classes.labels[:n_labels]:
+                sums[label, WHOLE_TERM] = term(sums[label, WHOLE] / unit, order)
+                whole_terms += sums[label, WHOLE_TERM]
+            unsplit = impurity(whole_mass / unit, whole_terms, order)
+            error = ERROR_PER_ROW * len(own) * (abs(whole_terms) + abs(term(whole_mass / unit, order)))
+            error = error if order >= 1 else -error
+        for label in classes.labels[:n_labels]:
+            sums[label, BELOW] = sums[label, BELOW_TERM] = 0.0
+            sums[label, ABOVE_TERM] = sums[label, WHOLE_TERM]
+
+        mass = terms_below = 0.0
+        terms_above = whole_terms + error
+        for position in range(span.start + ONE, span.high + ONE):
+            prefetch(outcome_mass, entries[position + AHEAD] & MEMBER_MASK)
+            label = np.uint32(outcome_mass[entries[position - ONE] & MEMBER_MASK, 0])
+            weight = outcome_mass[entries[position - ONE] & MEMBER_MASK, 1]
+            mass += weight
+            before = sums[label, BELOW]
+            sums[label, BELOW] = before + weight
+            if order == 2:
+                growth = weight * (2 * before + weight)
+                terms_below += growth
+                terms_above += growth - 2 * weight * sums[label, WHOLE]
+            else:
+                below = term((before + weight) / unit, order)
+                above = term(remainder(sums[label, WHOLE], before + weight) / unit, order)
+                terms_below += below - sums[label, BELOW_TERM]
+                terms_above += above - sums[label, ABOVE_TERM]
+                sums[label, BELOW_TERM] = below
+                sums[label, ABOVE_TERM] = above
+                if not is_cut(entries, span, position):
+                    continue
+            mass_above = max(whole_mass - mass, CANCELLATION * whole_mass) / unit
+            rest = unsplit - impurity(mass / unit, terms_below, order)
+            most = (rest - impurity(mass_above, terms_above, order)) * unit
+            if not most <= bar and is_cut(entries, span, position):
+                least = (rest - impurity(mass_above, terms_above - 2 * error, order)) * unit
+                place, bar = admit(found, rivals, segment, whole_mass, least, most)
+                found.positions[place] = position  # a table of many classes is added up anew
 
 
 @inlined
-def impurity(mass: float, terms: float, order: float) -> float:
-    """The entropy of a branch, times its mass."""
-    if order == 1:
-        return term(mass, order) - terms
-    return mass - terms / (mass + TINY) if order == 2 else mass * (1 - terms / (mass**order + TINY)) / (order - 1)
+def _count_classes(entries: IntArray, outcome_mass: FloatArray, classes: Classes, n_before: int) -> tuple[int, float]:
+    """Find the mass of each class, in place of the `n_before` last found. Return how many occur, and their mass."""
+    sums, labels = classes
+    for label in labels[:n_before]:
+        sums[label, WHOLE] = 0.0
+    n_labels = 0
+    mass = 0.0
+    for entry in entries:
+        label = np.uint32(outcome_mass[entry & MEMBER_MASK, 0])
+        weight = outcome_mass[entry & MEMBER_MASK, 1]
+        labels[n_labels] = label
+        n_labels += (sums[label, WHOLE] == 0) & (weight > 0)
+        sums[label, WHOLE] += weight
+        mass += weight
+    return n_labels, mass

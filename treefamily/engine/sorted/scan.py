@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...tree.arrays import FloatArray, IntArray
+from ...tree.arrays import BoolArray, FloatArray, IntArray
 from ...tree.compiled import Index, inlined, kernel, prefetch
 from ..entries import AHEAD, MEMBER_MASK, RANK_SHIFT
 
@@ -16,11 +16,15 @@ ONE = np.uintp(1)
 
 
 class Spans(NamedTuple):
-    """For each segment its node, its feature, its first entry, and the lowest and highest position of a cut."""
+    """For each segment, where its entries lie, and where among them a cut may."""
 
     nodes: IntArray
     features: IntArray
     starts: IntArray
+    stops: IntArray
+    #: Whether those are all rows of its node.
+    whole: BoolArray
+    #: The lowest and the highest position of a cut.
     lows: IntArray
     highs: IntArray
 
@@ -36,11 +40,21 @@ class Gaps(NamedTuple):
 NO_GAPS = Gaps(np.zeros(0), np.zeros((1, 1)))
 
 
+class Span(NamedTuple):
+    """What `Spans` and `Gaps` say of one segment."""
+
+    start: Index
+    low: Index
+    high: Index
+    gap: float
+    values: FloatArray
+
+
 class Found(NamedTuple):
     """Segment `i` has the cuts `first[i]:first[i + 1]`."""
 
     first: IntArray
-    #: For each segment, how many cuts the limits admit, the dropped ones included.
+    #: For each segment, how many cuts the limits admit, the dropped ones included. It starts at 0.
     n_admitted: IntArray
     #: For each cut, the position of the first entry above it.
     positions: IntArray
@@ -62,29 +76,26 @@ def scan_segment(
     entries: IntArray, outcome_mass: FloatArray, spans: Spans, segment: int, gaps: Gaps, skip_runs: bool, found: Found
 ) -> None:
     """Append the cuts of one segment to `found`."""
-    feature = spans.features[segment]
-    width = gaps.widths[segment] if len(gaps.widths) else 0.0
-    start = np.uintp(spans.starts[segment])
-    low = np.uintp(spans.lows[segment])
-    high = spans.highs[segment]
-    is_constant = high < low or not (entries[low - ONE] ^ entries[high]) >> RANK_SHIFT
+    found.first[segment + 1] = found.first[segment]
+    if not can_be_cut(entries, spans, segment):
+        return
+    span = span_of(spans, gaps, segment)
     cut = np.uintp(found.first[segment])
     mass = total = squares = previous = 0.0
     n_admitted = 0
     # Where the current run of equal outcomes and the last two cuts lie, each as the position just after.
     run_start: Index = np.uintp(0)
     last_cut = cut_before_last = run_start
-    for position in range(start + ONE, np.uintp(0 if is_constant else high + 1)):
+    for position in range(span.start + ONE, span.high + ONE):
         prefetch(outcome_mass, entries[position + AHEAD] & MEMBER_MASK)
-        lower = entries[position - ONE]
-        outcome = outcome_mass[lower & MEMBER_MASK, 0]
-        weight = outcome_mass[lower & MEMBER_MASK, 1]
+        outcome = outcome_mass[entries[position - ONE] & MEMBER_MASK, 0]
+        weight = outcome_mass[entries[position - ONE] & MEMBER_MASK, 1]
         mass += weight
         total += weight * outcome
         squares += weight * outcome * outcome
         run_start = run_start if (outcome == previous) & skip_runs else position
         previous = outcome
-        if position >= low and _are_apart(lower, entries[position], width, gaps.values, feature):
+        if is_cut(entries, span, position):
             # If the last cut lay inside the current run, this one takes its place.
             cut -= np.uintp((run_start <= cut_before_last + ONE) & (n_admitted > 1))
             write_cut(found, cut, position, mass, total, squares)
@@ -97,14 +108,43 @@ def scan_segment(
 
 
 @inlined
-def _are_apart(lower: int, upper: int, width: float, values: FloatArray, feature: Index) -> bool:
-    if width == 0:
-        return (lower ^ upper) >> RANK_SHIFT != 0
-    below = lower >> RANK_SHIFT
-    above = upper >> RANK_SHIFT
-    if max(below, above) >= values.shape[1]:  # a missing value
+def can_be_cut(entries: IntArray, spans: Spans, segment: int) -> bool:
+    """Whether a segment has two values within its span."""
+    low = spans.lows[segment]
+    high = spans.highs[segment]
+    return low <= high and (entries[low - 1] ^ entries[high]) >> RANK_SHIFT != 0
+
+
+@inlined
+def span_of(spans: Spans, gaps: Gaps, segment: int) -> Span:
+    """For a segment that can be cut."""
+    gap = gaps.widths[segment] if len(gaps.widths) else 0.0
+    values = gaps.values[spans.features[segment] if gap else 0]
+    start = np.uintp(spans.starts[segment])
+    return Span(start, np.uintp(spans.lows[segment]), np.uintp(spans.highs[segment]), gap, values)
+
+
+@inlined
+def is_cut(entries: IntArray, span: Span, position: Index) -> bool:
+    """Whether a cut may pass before the entry at `position`, which is not beyond the span."""
+    return position >= span.low and _are_apart(entries, span, position)
+
+
+@inlined
+def count_cuts(entries: IntArray, span: Span) -> int:
+    count = 0
+    for position in range(span.low, span.high + ONE):
+        count += _are_apart(entries, span, position)
+    return count
+
+
+@inlined
+def _are_apart(entries: IntArray, span: Span, position: Index) -> bool:
+    below = entries[position - ONE] >> RANK_SHIFT
+    above = entries[position] >> RANK_SHIFT
+    if span.gap == 0 or max(below, above) >= len(span.values):  # a missing value has no place among the values
         return below != above
-    return values[feature, np.uintp(below)] + width < values[feature, np.uintp(above)]
+    return span.values[np.uintp(below)] + span.gap < span.values[np.uintp(above)]
 
 
 @inlined
@@ -116,11 +156,11 @@ def write_cut(found: Found, cut: Index, position: Index, mass: float, total: flo
 
 
 @kernel
-def narrow(entries: IntArray, amounts: FloatArray, spans: Spans, stops: IntArray, least: FloatArray) -> None:
+def narrow(entries: IntArray, amounts: FloatArray, spans: Spans, least: FloatArray) -> None:
     """Move each segment's lowest and highest cut inwards until it leaves the least amount outside."""
-    for segment in range(len(stops)):
+    for segment in range(len(least)):
         start = spans.starts[segment]
-        stop = stops[segment]
+        stop = spans.stops[segment]
         low = start
         high = stop
         below = above = 0.0

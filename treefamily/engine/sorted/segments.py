@@ -3,13 +3,14 @@
 import attrs
 import numpy as np
 
-from ...tree.arrays import FloatArray
-from ..store import BestSplits, Branching, Scoring, SizeLimits
+from ...tree.arrays import FloatArray, filled
+from ..store import BestSplits, Branching, MissingPlace, Scoring, SizeLimits
 from .agreement import agreeing_cuts, agreeing_subsets
 from .corners import SMALL_NODE, scan_for_corners
 from .cuts import SortedCuts
+from .leaders import CLEAR_LEAD, STANDING, Rivals
 from .levels import SortedLevels
-from .purity import NEAR, Rivals, Scratch, is_worth_a_pass, keep_purest
+from .purity import Classes, scan_by_entropy, scan_by_variance
 from .ranges import EntryRanges
 from .scan import NO_GAPS, Found, Gaps, Spans, narrow, scan
 
@@ -19,29 +20,33 @@ NO_SIZES = np.zeros(0, np.intp)
 @attrs.frozen(eq=False, slots=False)
 class SortedSegments(EntryRanges):
     def cuts(self, limits: SizeLimits, scoring: Scoring, gaps: FloatArray | None = None) -> SortedCuts:
+        """The more that a criterion claims, the more cuts a scan can drop."""
         spans = self._spans(limits)
-        found = self._room()
-        outcome_mass = self.sums.members.outcome_mass
         apart = self._gaps(gaps)
+        found = self._room()
+        column = self.entries, self.sums.members.outcome_mass, spans, apart
         n_classes = self.sums.outcomes.n_classes
-        if scoring.concave and not scoring.near_ties and n_classes <= 2:
+        has_corners = scoring.concave and not scoring.near_ties and n_classes <= 2
+        if scoring.entropy_order == 2 and n_classes <= 2:
+            scan_by_variance(*column, self._rivals(scoring), found)
+        elif has_corners:
             sizes = self.sums.summary.n_rows if not scoring.each_feature and self._features_compare() else NO_SIZES
-            scan_for_corners(self.entries, outcome_mass, spans, apart, sizes, found, np.empty((2, SMALL_NODE)))
+            scan_for_corners(*column, sizes, found, np.empty((2, SMALL_NODE)))
+        elif scoring.entropy_order and n_classes > 2:
+            order = float(scoring.entropy_order)
+            scan_by_entropy(*column, self._rivals(scoring), found, Classes.room(n_classes), order)
         else:
             # Under near ties, a cut inside a run can win if a very light row is all that parts it from the best.
             skip_runs = scoring.concave and (not scoring.near_ties or self._is_evenly_weighted())
-            scan(self.entries, outcome_mass, spans, apart, skip_runs, found)
-            n_sums = n_classes * found.first[-1]
-            if n_classes > 2 and is_worth_a_pass(scoring.entropy_order, n_sums, len(found.positions)):
-                self._keep_purest(scoring, found)
+            scan(*column, skip_runs, found)
         return SortedCuts.of(self, found)
 
     def extremes(self) -> tuple[FloatArray, FloatArray]:
         starts, stops = self.known
-        filled = (starts < stops).nonzero()[0]
+        listed = (starts < stops).nonzero()[0]
         lowest, highest = np.full((2, len(self)), np.nan)
-        lowest[filled] = self.values_at(starts[filled], self.features[filled])
-        highest[filled] = self.values_at(stops[filled] - 1, self.features[filled])
+        lowest[listed] = self.values_at(starts[listed], self.features[listed])
+        highest[listed] = self.values_at(stops[listed] - 1, self.features[listed])
         return lowest, highest
 
     def cuts_at(self, limits: SizeLimits, thresholds: FloatArray) -> SortedCuts:
@@ -82,30 +87,28 @@ class SortedSegments(EntryRanges):
         """Where each segment's cuts may lie, so as to leave enough on either side."""
         sizes = self.member_sizes if limits.rows else None
         margin = max(limits.rows, 1) if sizes is None else 1
-        spans = Spans(self.nodes, self.features, self.starts, self.starts + margin, self.stops - margin)
+        whole = ~self.lacking if self.missing is MissingPlace.APART else filled(len(self), True, bool)
+        starts = self.starts
+        stops = self.stops
+        spans = Spans(self.nodes, self.features, starts, stops, whole, starts + margin, stops - margin)
         if sizes is not None:
-            narrow(self.entries, sizes, spans, self.stops, np.full(len(self), limits.least_rows))
+            narrow(self.entries, sizes, spans, np.full(len(self), limits.least_rows))
         if limits.weight is not None:
-            narrow(self.entries, self.sums.members.weights, spans, self.stops, limits.weight)
+            narrow(self.entries, self.sums.members.weights, spans, limits.weight)
         if limits.prior_weight is not None:
-            narrow(self.entries, self.sums.prior_weights, spans, self.stops, limits.prior_weight)
+            narrow(self.entries, self.sums.prior_weights, spans, limits.prior_weight)
         return spans
 
-    def _keep_purest(self, scoring: Scoring, found: Found) -> None:
-        """Under near ties the winner depends on all the cuts that led before it, however far below it they are."""
-        groups = self.nodes if not (scoring.each_feature or scoring.near_ties) else np.arange(len(self))
-        masses = self.sums.totals[0].sum(axis=1)[self.nodes]
-        order = float(scoring.entropy_order or 0)
-        segments = Rivals(self.starts, self.stops, groups, masses, order, np.inf if scoring.near_ties else NEAR)
-        below, above = np.zeros((2, self.sums.outcomes.n_classes, 2))
-        scratch = Scratch(below, above, np.empty((self.stops - self.starts).max()))
-        keep_purest(self.entries, self.sums.members.outcome_mass, segments, found, scratch)
+    def _rivals(self, scoring: Scoring) -> Rivals:
+        groups = np.arange(len(self)) if scoring.each_feature or scoring.near_ties else self.nodes
+        units = self.sums.outcomes.score_unit(self.sums.summary)[self.nodes]
+        clear_lead = np.inf if scoring.near_ties else CLEAR_LEAD
+        return Rivals(groups, units, clear_lead, scoring.keeps_tables, np.empty(1, STANDING))
 
     def _room(self) -> Found:
         most = int((self.stops - self.starts).sum())
-        n_segments = len(self.starts)
         sums = np.empty((3, most))  # one block, since the allocator hands smaller ones back to the system each time
-        return Found(np.zeros(n_segments + 1, np.intp), np.empty(n_segments, np.intp), np.empty(most, np.intp), *sums)
+        return Found(np.zeros(len(self) + 1, np.intp), np.zeros(len(self), np.intp), np.empty(most, np.intp), *sums)
 
     def _is_evenly_weighted(self) -> bool:
         return self.store is not None and self.store.is_evenly_weighted

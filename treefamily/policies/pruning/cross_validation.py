@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...recipe import Training
 from ...tree.arrays import FloatArray, IntArray
-from ...tree.routing import Cohort
+from ...tree.cohort import Cohort
 from ...tree.tree import Tree
 from .complexity import sum_above, weakest_links
 from .savings import group_moments, held_out_savings, priced_as, training_savings

@@ -10,7 +10,8 @@ import numpy as np
 from ...engine.editable import Descent, EditableTree
 from ...recipe import Training
 from ...tree.arrays import WEIGHT_SLACK, FloatArray, IntArray
-from ...tree.routing import Cohort, heaviest_branches
+from ...tree.cohort import Cohort
+from ...tree.routing import heaviest_branches
 from ...tree.schema import Task
 from ...tree.tree import Tree
 from ..settings import flag, number

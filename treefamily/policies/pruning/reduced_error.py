@@ -8,8 +8,8 @@ import numpy as np
 
 from ...recipe import Training
 from ...tree.arrays import TIE, BoolArray, FloatArray
+from ...tree.cohort import Cohort
 from ...tree.pickling import added_fields
-from ...tree.routing import Cohort
 from ...tree.tree import Tree
 from ...views.claims import Claims
 from ..settings import check_number, flag

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...data.dataset import Dataset
 from ...tree.arrays import TIE, FloatArray, sum_by
-from ...tree.routing import Cohort
+from ...tree.cohort import Cohort
 from ...tree.tree import Tree
 
 #: Two ways of working out one mean differ by less than this part of it.
