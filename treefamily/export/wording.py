@@ -12,9 +12,12 @@ LEFT_OUT = re.compile(r"\.\.\. [\d,]+ more ")
 
 def printable(text: object) -> str:
     """Text on one line, with line breaks and terminal control codes written as escapes."""
+    text = str(text)
+    if text.isprintable():
+        return text
     return "".join(
         repr(char)[1:-1] if unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp") or char in _REORDERING else char
-        for char in str(text)
+        for char in text
     )
 
 
