@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cache
 from xml.etree import ElementTree
 
 import attrs
@@ -18,10 +19,15 @@ MODELS = [tf.CARTClassifier(), tf.C45Classifier(), tf.ID3Classifier()]
 RANDOM_CUTS = tf.TreeClassifier(attrs.evolve(MODELS[0].to_recipe(), numeric=tf.RandomThresholds()))
 
 
+@cache
+def parts_of(condition):
+    test, or_missing = re.fullmatch(r"\(?(.+?)( or missing)?\)?", condition).groups()
+    return *re.fullmatch(r"(?:(.+) < )?(\w+) (<=|>|=|in|is) (.+)", test).groups(), or_missing
+
+
 def holds(condition, row):
     """Whether `a < x <= b`, `c in {u, v} or missing`, `x is known` or the like is true of a row."""
-    condition, or_missing = re.fullmatch(r"\(?(.+?)( or missing)?\)?", condition).groups()
-    low, name, sign, cut = re.fullmatch(r"(?:(.+) < )?(\w+) (<=|>|=|in|is) (.+)", condition).groups()
+    low, name, sign, cut, or_missing = parts_of(condition)
     if pd.isna(value := row[name]) or sign == "is":
         return bool(or_missing) or cut == "missing" if pd.isna(value) else cut == "known"
     if sign in ("=", "in"):

@@ -47,8 +47,12 @@ def plain_paths(tree, node, path):
 
 
 def plain_rule(table, conditions, label, confidence):
+    meeting = {condition: meets(table.X, [condition]) for condition in conditions}
+
     def error(conditions):
-        rows = meets(table.X, conditions)
+        rows = np.ones(len(table.y), bool)
+        for condition in conditions:
+            rows &= meeting[condition]
         weight = table.weights[rows].sum()
         wrong = table.weights[rows & (table.y != label)].sum()
         expected = tf.ErrorBased(confidence).estimate(np.array([weight]), np.array([wrong]))[0]

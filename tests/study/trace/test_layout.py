@@ -150,8 +150,10 @@ def test_a_trace_names_its_data_and_target():
 def test_a_split_on_hundreds_of_categories_is_shortened_but_whole_in_the_frame():
     X = pd.DataFrame({"code": [f"c{number:03}" for number in range(600)] * 2})
     traced = trace(CARTClassifier(), X, np.arange(1200) % 2)
-    assert max(map(len, traced.to_text().splitlines())) < 130 and "290 more" in traced.to_text()
-    assert all(code in traced.to_frame()["split"][0] for code in X["code"])
+    text = traced.to_text()
+    assert max(map(len, text.splitlines())) < 130 and "290 more" in text
+    split = traced.to_frame()["split"][0]
+    assert all(code in split for code in X["code"])
 
 
 def test_progress_is_shown_when_asked_for(capsys):
