@@ -18,7 +18,7 @@ from ..engine.classes import ClassOutcomes
 from ..engine.in_memory import DECIMALS
 from ..engine.outcomes import Members, NodeSums, Summary
 from ..engine.store import Branching, Part, Segments, pairs
-from ..tree.arrays import BoolArray, FloatArray, IntArray, divide_or_zero, offsets
+from ..tree.arrays import BoolArray, FloatArray, IntArray, divide_or_zero
 from ..tree.lazy import lazy
 from ..tree.packed import PackedSplits
 from ..tree.routing import Fallback
@@ -154,11 +154,10 @@ class DistributedRows:
         if self.shared.outcomes.n_classes:
             mean_outcomes = mean_outcomes.round(DECIMALS)
 
-        n_branches = splits.primary("n_branches")
-        outcomes = ClassOutcomes.unnamed(1 + n_branches.max())
+        outcomes = ClassOutcomes.unnamed(1 + splits.n_branches.max())
         shared = attrs.evolve(self.shared, outcomes=outcomes, row_weight=None, is_by_branch=True)
         by_branch = attrs.evolve(self, members=for_each(itemgetter(0), answers), shared=shared)
-        return Branching(by_branch, offsets(n_branches), weights, tie_breakers=mean_outcomes)
+        return Branching(by_branch, splits.families, weights, tie_breakers=mean_outcomes)
 
     def partition(self, splits: PackedSplits, fallback: Fallback) -> list[Part]:
         if not splits.count.any():

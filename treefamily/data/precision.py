@@ -64,7 +64,7 @@ def sensitive_cuts(splits: PackedSplits) -> SensitiveCuts:
     """Those at a training value or at a short decimal. No value is meant to lie on any other."""
     if splits not in _KNOWN:
         tests = splits.compact().tests
-        tests = tests[(tests["kind"] == THRESHOLD) & (tests["below"] < tests["above"])]
+        tests = tests.compress((tests["kind"] == THRESHOLD) & (tests["below"] < tests["above"]))
         below = tests["below"]
         cuts = tests["threshold"]
         above = tests["above"]

@@ -162,7 +162,7 @@ def _widen(splits: PackedSplits, owners: IntArray, codes: IntArray) -> tuple[Pac
     is_multiway = (tests["kind"] == MULTIWAY).repeat(tests["n_levels"])
 
     # Sort all children, old and new, by node and then by category, or by branch where there is no category.
-    old_families = offsets(splits.primary("n_branches"))
+    old_families = splits.families
     old_parents = np.arange(len(splits.count)).repeat(np.diff(old_families))
     old_keys = np.arange(old_families[-1]) - old_families[old_parents]
     old_keys[old_families[node_of_level[is_multiway]] + levels[is_multiway, 1]] = levels[is_multiway, 0]

@@ -115,7 +115,7 @@ class NodeDetails:
         owners = np.arange(len(rows)).repeat([len(own) for own in rows])
         X = data.values[table_rows]
         for position in self.sample.by_kind[2]:
-            ranks = self.sample.categories_seen[position].cumsum(axis=1) - 1
+            ranks = self.sample.categories_seen(position).cumsum(axis=1) - 1
             known = (~np.isnan(X[:, position])).nonzero()[0]
             X[known, position] = ranks[self.trees[nodes][owners[known]], X[known, position].astype(np.intp)]
         weights = np.concatenate([own.weight for own in rows])

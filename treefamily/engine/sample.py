@@ -161,24 +161,28 @@ class Sample:
         return found
 
     @lazy
-    def categories_seen(self) -> dict[int, BoolArray]:
-        """For each feature that has categories, (trees, categories) whether a row of the tree has the category."""
-        seen = {}
-        for position, feature in enumerate(self.schema.features):
-            if feature.has_categories:
-                n_categories = len(feature.categories)
-                codes = np.fmin(self.data.values[:, position], n_categories).astype(np.intp)  # missing values come last
-                occurs = np.zeros((self.n_trees, n_categories + 1), bool)
-                occurs[self._member_trees, codes[self.roots.rows]] = True
-                seen[position] = occurs[:, :-1]
-        return seen
+    def _categories_seen(self) -> dict[int, BoolArray]:
+        return {}
+
+    def categories_seen(self, feature: int) -> BoolArray:
+        """(trees, categories) whether a row of the tree has the category."""
+        if feature not in self._categories_seen:
+            n_categories = len(self.schema.features[feature].categories)
+            codes = np.fmin(self.data.values[:, feature], n_categories).astype(np.intp)  # missing values come last
+            occurs = np.zeros((self.n_trees, n_categories + 1), bool)
+            occurs.ravel()[self._member_trees * occurs.shape[1] + codes.take(self.roots.rows)] = True
+            self._categories_seen[feature] = occurs[:, :-1]
+        return self._categories_seen[feature]
 
     @lazy
     def n_categories(self) -> IntArray:
         """(trees, features) the number of categories that were declared, or else of those that occur."""
         counts = np.zeros((self.n_trees, len(self.schema.features)), np.intp)
-        for position, seen in self.categories_seen.items():
-            counts[:, position] = seen.shape[1] if position in self.data.declared else seen.sum(axis=1)
+        for position, feature in enumerate(self.schema.features):
+            if feature.has_categories and position in self.data.declared:
+                counts[:, position] = len(feature.categories)
+            elif feature.has_categories:
+                counts[:, position] = self.categories_seen(position).sum(axis=1)
         return counts
 
     @lazy

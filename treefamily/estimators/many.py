@@ -146,7 +146,7 @@ class _OwnColumns:
             feature = features[position]
             if is_missing[:, position].all():
                 features[position] = Feature(feature.name, "categorical")
-            elif feature.has_categories and not (seen := sample.categories_seen[position][root]).all():
+            elif feature.has_categories and not (seen := sample.categories_seen(position)[root]).all():
                 categories = tuple(
                     category for category, is_seen in zip(feature.categories, seen, strict=True) if is_seen
                 )

@@ -136,7 +136,13 @@ def count_missing(entries: IntArray, starts: IntArray, ends: IntArray) -> IntArr
 @kernel
 def _count_missing(entries: IntArray, starts: IntArray, ends: IntArray, n_missing: IntArray) -> None:
     for segment in range(len(starts)):
-        stop = ends[segment]
-        while stop > starts[segment] and entries[stop - 1] >= FIRST_MISSING:
-            stop -= 1
-        n_missing[segment] = ends[segment] - stop
+        # By bisection, which most segments are spared as their last value is known.
+        low = starts[segment]
+        high = ends[segment]
+        if low < high and entries[high - 1] >= FIRST_MISSING:
+            while low < high:
+                middle = (low + high) >> 1
+                is_known = entries[middle] < FIRST_MISSING
+                low = middle + 1 if is_known else low
+                high = high if is_known else middle
+        n_missing[segment] = ends[segment] - high

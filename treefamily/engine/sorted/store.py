@@ -77,8 +77,7 @@ class SortedRows(RowsInMemory):
         """Whether sorting the wanted segments is quicker than keeping all columns sorted."""
         if wanted is None or self.has_columns or not self.sample.keeps_sorted_table:
             return False
-        n_rows = self.summary.n_rows
-        return bool(n_rows[wanted.nonzero()[0]].sum() <= FEW_FEATURES * wanted.shape[1] * n_rows.sum())
+        return bool(np.count_nonzero(wanted) <= FEW_FEATURES * wanted.size)
 
     def _sorted_anew(self, table: SortedTable, nodes: IntArray, features: IntArray) -> SortedSegments:
         entries, bounds = table.entries_of(self.cohort, nodes, features)

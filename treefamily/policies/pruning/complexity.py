@@ -1,6 +1,4 @@
-"""Exact weakest-link pruning: the sequence of subtrees that minimise risk plus a price for each leaf."""
-
-import heapq
+"""The sequence of subtrees that minimise risk plus a price for each leaf."""
 
 import attrs
 import numpy as np
@@ -8,40 +6,11 @@ import pandas as pd
 
 from ...tree.arrays import TIE, FloatArray, IntArray
 from ...tree.tree import Tree
+from .links import weakest_links
 from .savings import training_savings
 
-
-def weakest_links(tree: Tree, savings: FloatArray) -> FloatArray:
-    """For each node, the least price of a leaf at which its split is pruned away.
-
-    Going up, each subtree keeps its links in a heap. A node absorbs those that would outlast it, since they can only
-    fall together with it.
-    """
-    families = tree.families.tolist()
-    saved = savings.tolist()
-    prices = np.zeros(tree.n_nodes)
-    heaps: dict[int, list[tuple[float, float, int]]] = {}
-    for node in reversed((~tree.is_leaf).nonzero()[0].tolist()):
-        heap: list[tuple[float, float, int]] = []
-        for child in range(families[node], families[node + 1]):
-            smaller = heaps.pop(child, [])
-            if len(smaller) > len(heap):
-                smaller, heap = heap, smaller
-            for link in smaller:
-                heapq.heappush(heap, link)
-        saving = saved[node]
-        n_leaves = families[node + 1] - families[node] - 1
-        while heap and -heap[0][0] > saving / n_leaves:
-            _, more_saving, more_leaves = heapq.heappop(heap)
-            saving += more_saving
-            n_leaves += more_leaves
-        prices[node] = saving / n_leaves
-        heapq.heappush(heap, (-saving / n_leaves, saving, n_leaves))
-        heaps[node] = heap
-    prices[prices <= TIE * tree.risks / tree.leaves_by_root[tree.roots]] = 0.0
-    for level in tree.levels[1:]:
-        prices[level] = np.minimum(prices[level], prices[tree.parents[level]])
-    return prices
+#: The columns of a cp table. Making a DataFrame of them takes longer than pruning a small tree, so that is done last.
+CpColumns = dict[str, np.ndarray]
 
 
 def sum_above(prices: FloatArray, amounts: FloatArray | IntArray, limits: FloatArray) -> np.ndarray:
@@ -77,15 +46,16 @@ class PruningPath:
 
     def table(self, cp: float) -> pd.DataFrame:
         """A row for each subtree from the root alone down to the one pruned at `cp`."""
+        return pd.DataFrame(self.columns(cp))
+
+    def columns(self, cp: float) -> CpColumns:
         steps = np.sort(self.complexities[self.complexities > cp * (1 + TIE)])[::-1]
         steps = steps[np.diff(steps, prepend=np.inf) < -TIE * steps]
         cps = np.append(steps, cp if len(steps) or self.tree.n_nodes == 1 else self.complexities[0])
         n_children = np.diff(self.tree.families)
-        return pd.DataFrame(
-            {
-                "cp": cps,
-                "n_splits": sum_above(self.complexities, n_children.clip(max=1), cps),
-                "n_leaves": 1 + sum_above(self.complexities, n_children - 1, cps),
-                "rel_error": (1 - sum_above(self.complexities, self.savings, cps)).clip(min=0),
-            }
-        )
+        return {
+            "cp": cps,
+            "n_splits": sum_above(self.complexities, n_children.clip(max=1), cps),
+            "n_leaves": 1 + sum_above(self.complexities, n_children - 1, cps),
+            "rel_error": (1 - sum_above(self.complexities, self.savings, cps)).clip(min=0),
+        }

@@ -12,7 +12,7 @@ from ...tree.arrays import TIE, IntArray
 from ...tree.tree import Tree
 from ...views.claims import Claims
 from ..settings import check_number, flag
-from .complexity import PruningPath
+from .complexity import CpColumns, PruningPath
 from .cross_validation import cross_validate
 from .folds import for_each_row, random_places, tuple_if_sequence
 from .working import explain_links
@@ -67,7 +67,7 @@ class CostComplexity:
         path = PruningPath.of(tree, self.credit_unrouted)
         paths = path.separate()
         cps = np.full(tree.n_roots, 0.0 if self.cp == "cv" else self.cp, np.float64)
-        tables = [own.table(cp) for own, cp in zip(paths, cps, strict=True)]
+        tables = [own.columns(cp) for own, cp in zip(paths, cps, strict=True)]
         if self._validates:
             sample = training.sample
             # A root without errors needs no folds, and may have too few rows for them.
@@ -77,7 +77,7 @@ class CostComplexity:
         if self.cp == "cv":
             cps = np.array(list(map(one_standard_error, tables)))
         for report, own, table, cp in zip(training.reports, paths, tables, cps.tolist(), strict=True):
-            report.update({"pruning_path": own, "cp_table": table, "cp": cp})
+            report.update({"pruning_path": own, "cp_table": pd.DataFrame(table), "cp": cp})
         if training.steps is not None:
             explain_links(path, cps[tree.roots], training)
         return path.prune(cps[tree.roots])
@@ -94,8 +94,8 @@ class CostComplexity:
         return folds
 
 
-def one_standard_error(table: pd.DataFrame) -> float:
+def one_standard_error(table: CpColumns) -> float:
     """The cp of the smallest tree whose error is within one standard error of the least."""
-    errors = table["xerror"].to_numpy()
+    errors = table["xerror"]
     best = (errors <= errors.min() * (1 + TIE)).argmax()
-    return float(table["cp"].iloc[(errors <= (errors[best] + table["xstd"].iloc[best]) * (1 + TIE)).argmax()])
+    return float(table["cp"][(errors <= (errors[best] + table["xstd"][best]) * (1 + TIE)).argmax()])

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 import attrs
 import numpy as np
-import pandas as pd
 
 from ...recipe import Training
 from ...tree.arrays import FloatArray, IntArray
 from ...tree.cohort import Cohort
 from ...tree.tree import Tree
-from .complexity import sum_above, weakest_links
+from .complexity import CpColumns, sum_above
+from .links import weakest_links
 from .savings import group_moments, held_out_savings, priced_as, training_savings
 
 #: The first row of the table, the root alone, is cross-validated at this multiple of its cp.
@@ -32,8 +32,8 @@ class _Fold:
 
 
 def cross_validate(
-    tree: Tree, tables: list[pd.DataFrame], folds: Mapping[int, IntArray], training: Training, credit_unrouted: bool
-) -> list[pd.DataFrame]:
+    tree: Tree, tables: list[CpColumns], folds: Mapping[int, IntArray], training: Training, credit_unrouted: bool
+) -> list[CpColumns]:
     """The cp table of each root with its errors, and their standard errors, relative to the root's risk.
 
     Args:
@@ -42,8 +42,8 @@ def cross_validate(
     sample = training.sample
     data = sample.data
     every = [fold for root, own in folds.items() for fold in _folds_of(tree, root, tables[root], own, training)]
-    errors = [np.zeros((len(table), 2)) for table in tables]
-    by_group = [np.zeros((len(table), 3)) for table in tables]
+    errors = [np.zeros((len(table["cp"]), 2)) for table in tables]
+    by_group = [np.zeros((len(table["cp"]), 3)) for table in tables]
     for positions, grown in training.regrow_many([fold.kept for fold in every]) if every else ():
         batch = [every[position] for position in positions]
         members = np.concatenate([fold.held for fold in batch])
@@ -62,22 +62,20 @@ def cross_validate(
 
     validated = []
     for root, table in enumerate(tables):
-        xerror = np.ones(len(table))
-        xstd = np.zeros(len(table))
+        xerror = np.ones(len(table["cp"]))
+        xstd = np.zeros(len(table["cp"]))
         if root in folds:
             moments = None if data.groups is None else by_group[root]
             xerror, xstd = _with_standard_error(errors[root], moments, sample.tree_weights[root]) / tree.risks[root]
-        validated.append(
-            pd.DataFrame({**{name: table[name].to_numpy() for name in table}, "xerror": xerror, "xstd": xstd})
-        )
+        validated.append(table | {"xerror": xerror, "xstd": xstd})
     return validated
 
 
-def _folds_of(tree: Tree, root: int, table: pd.DataFrame, folds: IntArray, training: Training) -> list[_Fold]:
+def _folds_of(tree: Tree, root: int, table: CpColumns, folds: IntArray, training: Training) -> list[_Fold]:
     """A subtree is tried at the geometric mean of the cps that give it, scaled to the weight that a fold keeps."""
     sample = training.sample
     members = sample.members_of(root)
-    cps = table["cp"].to_numpy()
+    cps = table["cp"]
     typical = np.append(FIRST_ROW * cps[0], np.sqrt(cps[1:] * cps[:-1]))
     found = []
     for fold in range(folds.max() + 1):
