@@ -1,5 +1,7 @@
 """The one builder behind every algorithm: stop, or choose a split, partition and recurse."""
 
+from typing import Self
+
 import attrs
 
 from .engine.assembly import GrowingTree
@@ -8,6 +10,7 @@ from .engine.node_policies import first_rule_met
 from .engine.nodes import NodeBatch, Waiting
 from .engine.policies import Policies
 from .engine.search.choice import Choice, Chooser, Decision
+from .engine.store import RowStore
 from .tree.arrays import BoolArray, IntArray
 from .views.node import NodeView
 
@@ -34,6 +37,11 @@ class Builder:
     tree: GrowingTree
     budget: LeafBudget | None = None
     observer: Observer = attrs.Factory(Observer)
+
+    def start(self, rows: RowStore) -> list[Waiting]:
+        """Grow the roots."""
+        self.observer.started()
+        return self.grow(self.tree.add_nodes(NodeBatch.at_roots(rows)))
 
     def grow(self, nodes: NodeBatch) -> list[Waiting]:
         """Make each node a leaf, or split it. Return the children, which are to be grown in turn."""
@@ -62,4 +70,9 @@ class Builder:
         """Grow these nodes and all below them. A list stands in for Python's stack, so that depth has no limit."""
         waiting.reverse()
         while waiting:
-            waiting += reversed(self.grow(self.tree.add_nodes(waiting.pop()())))
+            waiting += reversed(self.grow(self.tree.add_nodes(waiting.pop().with_rows())))
+
+    def again(self) -> Self | None:
+        """If a split did not fit in the limit on leaves, the builder that is to grow the trees anew."""
+        budget = self.budget.again() if self.budget else None
+        return None if budget is None else attrs.evolve(self, tree=GrowingTree(self.tree.n_roots), budget=budget)

@@ -1,6 +1,6 @@
 """The engine's one entry: a recipe, one encoded table and some roots go in, and a tree for each root comes out."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import attrs
@@ -12,12 +12,10 @@ from .engine.assembly import GrowingTree
 from .engine.batches import Root, cut_into_batches
 from .engine.best_first import LeafBudget
 from .engine.labelling import label_nodes
-from .engine.nodes import NodeBatch
 from .engine.opening import open_store
 from .engine.policies import Policies
 from .engine.sample import Sample
 from .engine.search.scoring import RowsWanted
-from .engine.store import RowStore
 from .engine.workers import Workers
 from .lookahead import new_chooser
 from .recipe import Report, Training
@@ -54,31 +52,19 @@ def fit_trees(
 
 
 def grow_trees(policies: Policies, sample: Sample, observer: Observer | None = None) -> Tree:
-    try:
-        return _grow(policies, sample, observer)
-    except RowsWanted:
-        return _grow(attrs.evolve(policies, criterion=policies.criterion.reading_rows()), sample, observer)
-
-
-def _grow(policies: Policies, sample: Sample, observer: Observer | None) -> Tree:
+    """Run the builder and label the nodes. It runs again if the criterion turns out to read rows."""
     is_watched = observer is not None
     chooser = new_chooser(policies, is_watched)
-    new_builder = partial(Builder, policies, chooser, observer=observer or Observer())
-    return grow_from_roots(policies, sample, new_builder, partial(open_store, sample, policies, is_watched))
-
-
-def grow_from_roots(
-    policies: Policies, sample: Sample, new_builder: Callable[..., Builder], open_roots: Callable[[], RowStore]
-) -> Tree:
-    """Run the builder and label the nodes. Under a limit on leaves, run it again until every split fits."""
-    budget = None if policies.max_leaves is None else LeafBudget(policies.max_leaves)
-    while True:
-        builder = new_builder(GrowingTree(sample.n_trees), budget)
-        builder.observer.started()
-        builder.recurse([lambda: NodeBatch.at_roots(open_roots())])
-        budget = budget.again() if budget else None
-        if budget is None:
-            return label_nodes(builder.tree.to_tree(sample, policies.missing.fallback), policies.leaf, sample)
+    budget = LeafBudget.of(policies.max_leaves)
+    builder: Builder | None = Builder(policies, chooser, GrowingTree(sample.n_trees), budget, observer or Observer())
+    try:
+        while builder:
+            builder.recurse(builder.start(open_store(sample, policies, is_watched)))
+            grown = builder.tree
+            builder = builder.again()
+    except RowsWanted:
+        return grow_trees(policies.reading_rows(), sample, observer)
+    return label_nodes(grown.to_tree(sample, policies.missing.fallback), policies.leaf, sample)
 
 
 def prune_trees(policies: Policies, fitted: Fitted, first: int = 0) -> Iterator[Fitted]:

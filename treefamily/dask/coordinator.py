@@ -5,7 +5,6 @@ all partitions, however few rows it has left, so small nodes are moved to one wo
 """
 
 import logging
-from functools import partial
 from typing import Any
 
 import attrs
@@ -15,13 +14,16 @@ from tqdm import tqdm
 from ..builder import Builder
 from ..data.progress import is_watched
 from ..data.wording import counted
+from ..engine.assembly import GrowingTree
+from ..engine.best_first import LeafBudget
 from ..engine.binned.bins import sums_per_segment
+from ..engine.labelling import label_nodes
 from ..engine.node_policies import first_rule_met
 from ..engine.nodes import NodeBatch, Waiting
 from ..engine.policies import Policies
 from ..engine.search.choice import Chooser
 from ..engine.search.scoring import RowsWanted
-from ..fitting import Fitted, grow_from_roots, prune_trees
+from ..fitting import Fitted, prune_trees
 from ..recipe import Recipe
 from ..tree.arrays import BoolArray
 from .errors import NeedsWholeTable, needs_rows
@@ -53,11 +55,18 @@ def fit_on_partitions(
         _report(progress, f"encoding {len(survey):,} rows")
         root = DistributedRows.at_root(given, survey, TableFacts.of(survey, recipe.target, seed))
         worker_rows = max(LEAST_WORKER_ROWS, *survey.sizes)
-        new_builder = partial(_Coordinator, policies, Chooser(policies), worker_rows=worker_rows, progress=progress)
+        budget = LeafBudget.of(policies.max_leaves)
+        builder: Builder | None = _Coordinator(
+            policies, Chooser(policies), GrowingTree(1), budget, worker_rows=worker_rows, progress=progress
+        )
         try:
-            grown = grow_from_roots(policies, root.sample, new_builder, lambda: root)
+            while builder:
+                builder.recurse(builder.start(root))
+                nodes = builder.tree
+                builder = builder.again()
         except RowsWanted:
             needs_rows()
+        grown = label_nodes(nodes.to_tree(root.sample, policies.missing.fallback), policies.leaf, root.sample)
     unpruned = Fitted(positions=np.zeros(1, np.intp), sample=root.sample, grown=grown, tree=grown, reports=[{}])
     (fitted,) = prune_trees(policies, unpruned)
     return survey, fitted

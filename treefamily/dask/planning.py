@@ -5,11 +5,10 @@ sums in each partition, and a bound on one bin takes 501 tables of 500 classes e
 cheaper to fetch and sort. So the cost of a segment stays in proportion to its rows, however many classes there are.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ..engine.binned.bins import Bins, smallest_binned_node, sums_per_segment
+from ..engine.store import Job
 from ..tree.arrays import BoolArray, FloatArray, IntArray, runs_of_unit_load
 
 #: The histogram of one pass holds about this many sums at most, or twice as many if the weights differ.
@@ -22,15 +21,7 @@ SUMS_WORTH_A_PASS = 200_000
 ROWS_PER_CLASS_PAIR = 25
 
 
-class SearchPass(NamedTuple):
-    """The node and the feature of each of some segments, and whether they are searched by their bins."""
-
-    nodes: IntArray
-    features: IntArray
-    uses_bins: bool
-
-
-def plan_passes(nodes: IntArray, features: IntArray, n_rows: IntArray, bins: Bins, n_classes: int) -> list[SearchPass]:
+def plan_passes(nodes: IntArray, features: IntArray, n_rows: IntArray, bins: Bins, n_classes: int) -> list[Job]:
     """Share out some segments, each of which is given by its node, its feature and its number of rows."""
     n_sums = sums_per_segment(n_classes)
     # Where no bin has two values, as for most categories, the histogram tells all, and no row is ever fetched.
@@ -43,9 +34,9 @@ def plan_passes(nodes: IntArray, features: IntArray, n_rows: IntArray, bins: Bin
     row_loads = n_rows / PASS_ROWS
     bin_loads = np.full(len(nodes), n_sums / PASS_SUMS)
 
-    def passes(chosen: BoolArray, loads: FloatArray, uses_bins: bool) -> list[SearchPass]:
+    def passes(chosen: BoolArray, loads: FloatArray, sorts_anew: bool) -> list[Job]:
         segments = np.flatnonzero(chosen)
         runs = runs_of_unit_load(loads[segments])
-        return [SearchPass(nodes[segments[run]], features[segments[run]], uses_bins) for run in runs]
+        return [Job(nodes[segments[run]], features[segments[run]], sorts_anew) for run in runs]
 
-    return passes(~is_small, bin_loads, uses_bins=True) + passes(is_small, row_loads, uses_bins=False)
+    return passes(~is_small, bin_loads, sorts_anew=False) + passes(is_small, row_loads, sorts_anew=True)

@@ -1,6 +1,6 @@
 """The store whose rows stay on the workers. It answers each request by a pass over the partitions."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from functools import partial
 from operator import attrgetter, itemgetter
 from typing import NoReturn
@@ -17,7 +17,7 @@ from ..engine.binned.short_columns import SegmentMembers
 from ..engine.classes import ClassOutcomes
 from ..engine.in_memory import DECIMALS
 from ..engine.outcomes import Members, NodeSums, Summary
-from ..engine.store import Branching, Part, Segments, pairs
+from ..engine.store import Branching, Job, Part, Segments
 from ..tree.arrays import BoolArray, FloatArray, IntArray, divide_or_zero
 from ..tree.lazy import lazy
 from ..tree.packed import PackedSplits
@@ -28,7 +28,7 @@ from .node_sums import SharedNodes, add_up_nodes, count_rows
 from .pairing import read_each
 from .partition import PartitionMembers, bin_partition, draw_rows, encode_partition, release_reading_memory
 from .passes import add, for_each, has_cluster, merged, persisted
-from .planning import SearchPass, plan_passes
+from .planning import plan_passes
 from .sample import RemoteSample, TableFacts
 from .segments import RemoteSegments
 from .slices import sum_slices
@@ -107,15 +107,14 @@ class DistributedRows:
     def sums(self) -> NodeSums:
         return NodeSums(self.shared.outcomes, self.summary, NO_MEMBERS)
 
-    def segments(self, features: IntArray, wanted: BoolArray | None) -> list[Callable[[], Segments]]:
+    def jobs(self, features: IntArray, wanted: BoolArray | None) -> list[Job]:
         n_rows = self.summary.n_rows
-        nodes, features = pairs(np.arange(len(n_rows)), features, wanted)
-        passes = plan_passes(nodes, features, n_rows[nodes], self.bins, self.shared.outcomes.n_classes)
-        return [partial(self._open_segments, search_pass) for search_pass in passes]
+        nodes, features, _ = Job.of(np.arange(len(n_rows)), features, wanted)
+        return plan_passes(nodes, features, n_rows[nodes], self.bins, self.shared.outcomes.n_classes)
 
-    def _open_segments(self, search_pass: SearchPass) -> Segments:
-        nodes, features, uses_bins = search_pass
-        if uses_bins:
+    def segments(self, job: Job) -> Segments:
+        nodes, features, sorts_anew = job
+        if not sorts_anew:
             return RemoteSegments.of(self, nodes, features)
         task = partial(searching.fetch_columns, self.shared, nodes, features)
         columns = merged(searching.join_members, for_each(task, self.members, self.rows))
@@ -180,8 +179,16 @@ class DistributedRows:
         is_divided = self.is_divided or (may_lack_values and fallback is Fallback.ALL)
         row_weight = None if is_divided else self.shared.row_weight
         shared = add_up_nodes(members, self.shared.outcomes, row_weight)
-        children = attrs.evolve(self, members=members, shared=shared, is_divided=is_divided)
-        return [(slice(0, len(shared.positions)), lambda: children)]
+        return [attrs.evolve(self, members=members, shared=shared, is_divided=is_divided)]
+
+    # The workers move all rows at once, so the children are their own one `Part`.
+
+    @property
+    def positions(self) -> slice:
+        return slice(0, len(self.shared.positions))
+
+    def move(self) -> "DistributedRows":
+        return self
 
 
 def _concatenate(*arrays: np.ndarray) -> np.ndarray:

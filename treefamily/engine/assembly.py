@@ -10,7 +10,7 @@ from ..tree.routing import Fallback, heaviest_branches
 from ..tree.tree import NODE, Tree
 from .nodes import NodeBatch
 from .outcomes import Summary
-from .sample import Sample
+from .sample import ORDERED, Sample
 from .search.choice import Decision
 
 
@@ -96,9 +96,7 @@ def finish_thresholds(splits: PackedSplits, trees: IntArray, sample: Sample) -> 
         tests["threshold"][cuts[lowered]] = below[lowered]
         tests["below"][cuts] = below
         tests["above"][cuts] = np.minimum(above, LARGEST)
-        is_ordered = np.zeros(len(sample.schema.features), bool)
-        is_ordered[sample.by_kind[2]] = True
-        tests["on_codes"][cuts] = is_ordered[features]
+        tests["on_codes"][cuts] = sample.kinds[features] == ORDERED
     return splits
 
 

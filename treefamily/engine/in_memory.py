@@ -15,7 +15,7 @@ from ..tree.routing import Routes
 from ..views.rows import Rows, side_column
 from .classes import ClassOutcomes
 from .outcomes import Members, NodeSums, Summary
-from .sample import Sample
+from .sample import CATEGORICAL, Sample
 from .store import Branching
 
 #: Means of class positions are compared at this many decimals, so that rounding noise does not order equal ones.
@@ -80,7 +80,7 @@ class RowsInMemory:
         by_branch = copy.copy(self)
         by_branch.sums = NodeSums(outcomes, self.summary, Members(outcome_mass, weights))
         by_branch.is_evenly_weighted = False
-        has_categories = len(self.sample.by_kind[1]) > 0
+        has_categories = len(self.sample.by_kind[CATEGORICAL]) > 0
         tie_breakers = self._mean_outcomes(routes) if has_categories else routes.weights
         return Branching(by_branch, routes.families, routes.weights, tie_breakers)
 

@@ -1,7 +1,6 @@
 """A batch of nodes that wait to be grown. One search serves them all, which is what makes Python fast enough."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import partial
 from typing import Protocol
 
 import attrs
@@ -16,8 +15,8 @@ from ..views.node import NodeView
 from ..views.rows import Rows, SideViews
 from ..views.values import FeatureValues
 from .outcomes import Summary
-from .sample import Sample
-from .store import RowStore
+from .sample import ORDERED, Sample
+from .store import Part, RowStore
 
 #: A path's key is a polynomial in its branches, at this odd number.
 PATH_BASE = np.uint64(0x9E3779B97F4A7C15)
@@ -114,7 +113,7 @@ class NodeDetails:
         table_rows = in_table[np.concatenate([own.index for own in rows])]
         owners = np.arange(len(rows)).repeat([len(own) for own in rows])
         X = data.values[table_rows]
-        for position in self.sample.by_kind[2]:
+        for position in self.sample.by_kind[ORDERED]:
             ranks = self.sample.categories_seen(position).cumsum(axis=1) - 1
             known = (~np.isnan(X[:, position])).nonzero()[0]
             X[known, position] = ranks[self.trees[nodes][owners[known]], X[known, position].astype(np.intp)]
@@ -174,15 +173,19 @@ class NodeBatch:
         They come in as few parts as memory allows, which is nearly always one.
         """
         paths = self.paths.to_children(splits)
-        return [
-            partial(_arrive, self.depth + 1, first_id + np.arange(part.start, part.stop), paths.take(part), move)
-            for part, move in self.rows.partition(splits, fallback)
-        ]
+        ids = first_id + np.arange(len(paths.keys))
+        parts = self.rows.partition(splits, fallback)
+        return [Waiting(self.depth + 1, ids[part.positions], paths.take(part.positions), part) for part in parts]
 
 
-#: Nodes whose rows have not been moved to them yet. Calling it moves them.
-Waiting = Callable[[], NodeBatch]
+@attrs.frozen(eq=False)
+class Waiting:
+    """A batch of nodes whose rows have not been moved to them yet, and so take no memory."""
 
+    depth: int
+    ids: IntArray
+    paths: Paths
+    part: Part
 
-def _arrive(depth: int, ids: IntArray, paths: Paths, move: Callable[[], RowStore]) -> NodeBatch:
-    return NodeBatch(depth, ids, paths, move())
+    def with_rows(self) -> NodeBatch:
+        return NodeBatch(self.depth, self.ids, self.paths, self.part.move())

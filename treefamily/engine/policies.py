@@ -11,6 +11,7 @@ from ..views.claims import Policy, name_of
 from .nodes import NodeBatch
 from .outcomes import Target
 from .search.splitters import Splitter
+from .store import Job, MissingPlace, Segments
 
 
 class MissingPolicy(Protocol):
@@ -47,6 +48,15 @@ class Policies:
     leaf: Policy
     pruners: tuple[Policy, ...]
     min_rows: int
+
+    def reading_rows(self) -> "Policies":
+        """The same, for a criterion that has turned out to read rows."""
+        return attrs.evolve(self, criterion=self.criterion.reading_rows())
+
+    def segments(self, nodes: NodeBatch, job: Job) -> Segments:
+        """The segments of a job, with their missing values where the search is to have them."""
+        segments = nodes.rows.segments(job)
+        return segments.placed(MissingPlace.LAST) if self.missing.joins_search else segments
 
     @property
     def max_leaves(self) -> int | None:

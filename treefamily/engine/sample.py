@@ -28,6 +28,8 @@ from .sorted.columns import DistinctValues, sort_rows
 from .sorted.table import SortedTable
 from .workers import Workers
 
+#: The kinds of feature that a recipe has a splitter for.
+NUMERIC, CATEGORICAL, ORDERED = range(3)
 #: Divided rows multiply from level to level. Nodes are then taken in parts of about so many cells, or a table's worth.
 PART_CELLS = 500_000
 #: A single tree keeps its table sorted if that has up to so many cells.
@@ -105,10 +107,15 @@ class Sample:
         return len(self.seeds)
 
     @lazy
-    def by_kind(self) -> tuple[IntArray, IntArray, IntArray]:
-        """The positions of the numeric, the categorical and the ordered features."""
-        kinds = np.array([{"categorical": 1, "ordered": 2}.get(f.kind, 0) for f in self.schema.features])
-        return (kinds == 0).nonzero()[0], (kinds == 1).nonzero()[0], (kinds == 2).nonzero()[0]
+    def kinds(self) -> IntArray:
+        """For each feature, whether it is `NUMERIC`, `CATEGORICAL` or `ORDERED`."""
+        codes = {"categorical": CATEGORICAL, "ordered": ORDERED}
+        return np.array([codes.get(feature.kind, NUMERIC) for feature in self.schema.features])
+
+    @lazy
+    def by_kind(self) -> list[IntArray]:
+        """The positions of the features of each kind."""
+        return [(self.kinds == kind).nonzero()[0] for kind in (NUMERIC, CATEGORICAL, ORDERED)]
 
     @lazy
     def is_large(self) -> bool:
@@ -133,7 +140,7 @@ class Sample:
     @lazy
     def distinct(self) -> DistinctValues:
         """Made on first use, since it is as large as the data and most recipes never ask."""
-        return DistinctValues.of(self.data.values, np.union1d(self.by_kind[0], self.by_kind[2]))
+        return DistinctValues.of(self.data.values, (self.kinds != CATEGORICAL).nonzero()[0])
 
     # Facts of each tree
 

@@ -2,7 +2,7 @@
 
 import enum
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import attrs
 import numpy as np
@@ -219,8 +219,34 @@ class Segments(Protocol):
         """The same for tests of categories."""
 
 
-#: Some consecutive children, and the call that moves their rows to them.
-Part = tuple[slice, Callable[[], "RowStore"]]
+class Job(NamedTuple):
+    """Some segments that are searched together, as the node and the feature of each.
+
+    Attributes:
+        sorts_anew: Their rows are sorted for this job alone, in place of what the store keeps from level to level.
+    """
+
+    nodes: IntArray
+    features: IntArray
+    sorts_anew: bool = False
+
+    @classmethod
+    def of(cls, nodes: IntArray, features: IntArray, wanted: BoolArray | None, sorts_anew: bool = False) -> "Job":
+        """Each of these features at each of these nodes, or only where (all nodes, all features) `wanted` says."""
+        if wanted is None:
+            return cls(nodes.repeat(len(features)), features[None].repeat(len(nodes), axis=0).ravel(), sorts_anew)
+        rows, columns = np.divmod(np.flatnonzero(wanted[nodes][:, features]), len(features))
+        return cls(nodes[rows], features[columns], sorts_anew)
+
+
+class Part(Protocol):
+    """Some consecutive children, whose rows have not been moved to them yet."""
+
+    @property
+    def positions(self) -> slice:
+        """Their places among all the children."""
+
+    def move(self) -> "RowStore": ...
 
 
 class RowStore(Protocol):
@@ -241,8 +267,10 @@ class RowStore(Protocol):
     def gather(self) -> Sequence[Rows]:
         """Each node's rows."""
 
-    def segments(self, features: IntArray, wanted: BoolArray | None) -> list[Callable[[], Segments]]:
+    def jobs(self, features: IntArray, wanted: BoolArray | None) -> list[Job]:
         """Jobs that between them cover these features at every node, or where (nodes, all features) `wanted` says."""
+
+    def segments(self, job: Job) -> Segments: ...
 
     def branching(self, splits: PackedSplits) -> Branching: ...
 
@@ -253,11 +281,3 @@ class RowStore(Protocol):
 
     def copies(self, nodes: IntArray) -> "RowStore":
         """Some of the nodes, any number of times each. Partitioning them leaves this store as it is."""
-
-
-def pairs(nodes: IntArray, features: IntArray, wanted: BoolArray | None) -> tuple[IntArray, IntArray]:
-    """The node and the feature of each segment."""
-    if wanted is None:
-        return nodes.repeat(len(features)), features[None].repeat(len(nodes), axis=0).ravel()
-    rows, columns = np.divmod(np.flatnonzero(wanted[nodes][:, features]), len(features))
-    return nodes[rows], features[columns]

@@ -6,8 +6,9 @@ import attrs
 import numpy as np
 
 from ..engine.nodes import NodeBatch
+from ..engine.sample import CATEGORICAL
 from ..engine.search.feature_splits import FeatureSplits, search_features
-from ..engine.store import BestSplits, Branching, Segments
+from ..engine.store import BestSplits, Branching, Job
 from ..tree.arrays import BoolArray, offsets
 from ..tree.packed import PackedSplits
 from ..tree.routing import Fallback
@@ -107,12 +108,12 @@ class Surrogates:
     def _search(self, branching: Branching, wanted: BoolArray, limit: int) -> FeatureSplits:
         """The most agreeing test of each (nodes, features) that is wanted, with the weight that agrees as its score."""
 
-        def by_cut(segments: Segments) -> list[BestSplits]:
+        def search(job: Job) -> list[BestSplits]:
+            segments = branching.rows.segments(job)
+            if branching.rows.sample.kinds[job.features[0]] == CATEGORICAL:
+                return [segments.agreeing_subsets(branching, self.min_disagreements)]
             return [segments.agreeing_cuts(branching, limit)]
 
-        def by_subset(segments: Segments) -> list[BestSplits]:
-            return [segments.agreeing_subsets(branching, self.min_disagreements)]
-
-        found = search_features(branching.rows, (by_cut, by_subset, by_cut), wanted)
+        found = search_features(branching.rows, search, wanted)
         n_nodes, n_features = wanted.shape
         return FeatureSplits.of(found, np.zeros(n_nodes), n_features)

@@ -16,7 +16,7 @@ from ..engine.search.columns import ColumnFacts
 from ..engine.search.divisions import Divisions, Prefixes
 from ..engine.search.level_search import LevelSearch
 from ..engine.search.proposals import Proposals
-from ..engine.store import MissingPlace, Scoring, SizeLimits
+from ..engine.store import Scoring, SizeLimits
 from ..estimators.cart import CARTClassifier
 from ..policies.stopping import MaxDepth
 from ..recipe import Recipe
@@ -24,7 +24,6 @@ from ..tree.arrays import FloatArray
 from ..tree.midpoints import decimal_midpoints
 from ..tree.schema import Feature
 from ..tree.splits import Multiway
-from ..views.claims import Policy
 from ..views.node import NodeView
 from ..views.table import score_table
 from .watching import fit_watched, recipes_to_score
@@ -56,12 +55,11 @@ def _position(feature: Any, names: tuple[Hashable, ...]) -> int:
 
 def _search(root: NodeBatch, position: int, recipe: Recipe) -> LevelSearch:
     """The search of one feature at the root, with no size limits, which scores a split as it would by itself."""
-    (make_segments,) = root.rows.segments(np.array([position]), None)
-    segments = make_segments()
-    if recipe.missing.joins_search:
-        segments = segments.placed(MissingPlace.LAST)
-    facts = ColumnFacts(root.sample, segments.features, root.summary.trees, root.paths.keys, segments.known_weight)
-    criterion: Policy = recipe.read().criterion
+    policies = recipe.read()
+    (job,) = root.rows.jobs(np.array([position]), None)
+    segments = policies.segments(root, job)
+    facts = ColumnFacts.at(root, segments)
+    criterion = policies.criterion
     scoring = Scoring(partial(score_table, criterion.score_alone or criterion.function), criterion.name, np.zeros(1))
     return LevelSearch(segments, facts, scoring, SizeLimits())
 

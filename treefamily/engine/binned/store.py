@@ -1,8 +1,6 @@
 """The store of binned columns in memory. It hands its nodes on to the sorted store once bins no longer save time."""
 
 import math
-from collections.abc import Callable
-from functools import partial
 
 import attrs
 import numpy as np
@@ -14,7 +12,7 @@ from ..in_memory import RowsInMemory
 from ..sample import Sample
 from ..sorted.segments import SortedSegments
 from ..sorted.store import SortedRows
-from ..store import Part, RowStore, Segments, pairs
+from ..store import Job, Part, RowStore
 from ..workers import balanced
 from .bins import SAMPLE_ROWS, Bins, assign_bins, choose_edges, smallest_binned_node, sums_per_segment
 from .cohort import BinnedCohort, BinRequest
@@ -55,7 +53,7 @@ class BinnedRows(RowsInMemory):
         bins, cell_bins = assign_bins(values, edges, sample.workers)
         return cls(sample, sample.roots, sample.add_up(sample.roots), bins, cell_bins)
 
-    def segments(self, features: IntArray, wanted: BoolArray | None) -> list[Callable[[], Segments]]:
+    def jobs(self, features: IntArray, wanted: BoolArray | None) -> list[Job]:
         """A job takes whole nodes, so that a good cut of one feature can rule out the bins of the others.
 
         The jobs do not depend on the number of threads, so neither does any rounding.
@@ -66,8 +64,10 @@ class BinnedRows(RowsInMemory):
         least_jobs = 1 if len(n_rows) <= FEW_NODES else LEAST_JOBS
         n_jobs = max(math.ceil(n_sums / JOB_SUMS), least_jobs)
         histogram_cost = max(smallest_binned_node(n_classes), int(n_rows.mean()))  # in rows, whatever the node's size
-        jobs = [pairs(np.arange(*part), features, wanted) for part in balanced(n_rows + histogram_cost, n_jobs)]
-        return [partial(BinnedSegments.of, self, *job) for job in jobs]
+        return [Job.of(np.arange(*part), features, wanted) for part in balanced(n_rows + histogram_cost, n_jobs)]
+
+    def segments(self, job: Job) -> BinnedSegments:
+        return BinnedSegments.of(self, job.nodes, job.features)
 
     def histogram(self, nodes: IntArray, features: IntArray) -> Histogram:
         is_even = self.is_evenly_weighted and not self.cohort.is_divided
@@ -92,7 +92,7 @@ class BinnedRows(RowsInMemory):
         rows = self._all_sorted or SortedRows(self.sample, cohort, self.sums)
         if is_searched.all():
             self._all_sorted = rows
-        return rows.segments_of(nodes, features)
+        return rows.segments(Job(nodes, features))
 
     def copies(self, nodes: IntArray) -> RowStore:
         cohort, _ = self.cohort.copies(nodes)
@@ -110,12 +110,10 @@ class BinnedRows(RowsInMemory):
         fetched_many = sum(self._fetch_sizes) > STAY_SORTED * self.summary.n_rows.sum() * n_features
         are_small = children.sizes.mean() < smallest_binned_node(sample.outcomes.n_classes)
         if fetched_many or are_small:
-            new_store: Callable[..., RowStore] = SortedRows
-            loads = children.sizes * n_features / SORTED_CELLS
-        else:
-            new_store = partial(BinnedRows, bins=self.bins, cell_bins=self.cell_bins)
-            loads = children.sizes / len(sample)
-        return [(part, partial(_move, new_store, sample, children, part)) for part in runs_of_unit_load(loads)]
+            parts = runs_of_unit_load(children.sizes * n_features / SORTED_CELLS)
+            return [_Part(sample, children, part, None) for part in parts]
+        parts = runs_of_unit_load(children.sizes / len(sample))
+        return [_Part(sample, children, part, (self.bins, self.cell_bins)) for part in parts]
 
     def _binned_cohort(self) -> BinnedCohort:
         members = self.sums.members
@@ -124,6 +122,16 @@ class BinnedRows(RowsInMemory):
         return BinnedCohort(self.cell_bins, self.cohort, self.sums.outcomes, members, self.sample.workers)
 
 
-def _move(new_store: Callable[..., RowStore], sample: Sample, children: Children, part: slice) -> RowStore:
-    cohort, _ = children.cohort(part)
-    return new_store(sample, cohort, sample.add_up(cohort))
+@attrs.frozen(eq=False)
+class _Part:
+    """`binning` has the bins and the bin of each cell, or is None if the children are to be sorted."""
+
+    sample: Sample
+    children: Children
+    positions: slice
+    binning: tuple[Bins, np.ndarray] | None
+
+    def move(self) -> RowStore:
+        cohort, _ = self.children.cohort(self.positions)
+        rows = self.sample, cohort, self.sample.add_up(cohort)
+        return SortedRows(*rows) if self.binning is None else BinnedRows(*rows, *self.binning)

@@ -11,12 +11,11 @@ from ...views.finalists import Ranking
 from ..node_policies import feature_turns
 from ..nodes import NodeBatch
 from ..policies import Policies
-from ..store import BestSplits, MissingPlace, Scoring, Segments
+from ..store import BestSplits, Job, Scoring
 from .columns import ColumnFacts
 from .feature_splits import FeatureSplits, search_features
 from .ranking import FinalistDetails, LookAhead, rank_splits, ruled_out
 from .scoring import CheckedCriterion, FirstBest
-from .splitters import Splitter
 
 
 @attrs.frozen(eq=False)
@@ -84,7 +83,7 @@ class Chooser:
         scoring = self._scoring(nodes)
         turns = feature_turns(self.policies.features, nodes.view)
         searched = None if turns is None else turns == 0
-        found = self._search(nodes, scoring, searched, max_branches)
+        found = search_features(nodes.rows, partial(self._search, nodes, scoring, max_branches), searched)
         choice = self._among(self._details(nodes, found, scoring), scoring, searched)
         unsplit = (choice.features < 0).nonzero()[0]
         if turns is None or not len(unsplit):
@@ -94,7 +93,8 @@ class Chooser:
         if not later.any():
             return choice
 
-        found += self._search(nodes, attrs.evolve(scoring, each_feature=True), later, max_branches)
+        of_each = attrs.evolve(scoring, each_feature=True)
+        found += search_features(nodes.rows, partial(self._search, nodes, of_each, max_branches), later)
         details = self._details(nodes, found, scoring)
         offered = later[unsplit] & (details.found.scores[unsplit] > -np.inf)
         earliest = np.where(offered, turns[unsplit], np.inf).min(axis=1, keepdims=True)
@@ -136,24 +136,10 @@ class Chooser:
             reads_rows=claims.reads_rows,
         )
 
-    def _search(
-        self, nodes: NodeBatch, scoring: Scoring, wanted: BoolArray | None, max_branches: IntArray | None
-    ) -> list[BestSplits]:
-        def search(splitter: Splitter, segments: Segments) -> list[BestSplits]:
-            if self.policies.missing.joins_search:
-                segments = segments.placed(MissingPlace.LAST)
-            facts = ColumnFacts(
-                nodes.sample,
-                segments.features,
-                nodes.summary.trees[segments.nodes],
-                nodes.paths.keys[segments.nodes],
-                segments.known_weight,
-                self.policies.min_rows,
-                None if max_branches is None else max_branches[segments.nodes],
-            )
-            return splitter.search(segments, facts, scoring)
-
-        return search_features(nodes.rows, [partial(search, splitter) for splitter in self.policies.splitters], wanted)
+    def _search(self, nodes: NodeBatch, scoring: Scoring, max_branches: IntArray | None, job: Job) -> list[BestSplits]:
+        segments = self.policies.segments(nodes, job)
+        splitter = self.policies.splitters[nodes.sample.kinds[job.features[0]]]
+        return splitter.search(segments, ColumnFacts.at(nodes, segments, self.policies.min_rows, max_branches), scoring)
 
     def _details(self, nodes: NodeBatch, found: list[BestSplits], scoring: Scoring) -> FinalistDetails:
         n_features = len(nodes.sample.schema.features)

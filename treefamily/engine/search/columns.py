@@ -10,8 +10,9 @@ from ...tree.schema import Feature, Schema
 from ...views.column import ColumnView
 from ...views.draws import uniform
 from ..classes import ClassOutcomes
+from ..nodes import NodeBatch
 from ..sample import Sample
-from ..store import SizeLimits
+from ..store import Segments, SizeLimits
 from ..workers import Workers
 
 
@@ -51,6 +52,16 @@ class ColumnFacts:
         sample = Sample(data, Cohort.at_root(weights), np.zeros(1, np.uint64), outcomes, Workers())
         first = np.zeros(1, np.intp)
         return cls(sample, first, first, np.zeros(1, np.uint64), weights.sum(keepdims=True))
+
+    @classmethod
+    def at(
+        cls, nodes: NodeBatch, segments: Segments, min_rows: int = 1, max_branches: IntArray | None = None
+    ) -> "ColumnFacts":
+        """For some segments of a batch. `max_branches` has a number for each node."""
+        trees = nodes.summary.trees[segments.nodes]
+        keys = nodes.paths.keys[segments.nodes]
+        room = None if max_branches is None else max_branches[segments.nodes]
+        return cls(nodes.sample, segments.features, trees, keys, segments.known_weight, min_rows, room)
 
     def of_one(self, segment: IntArray) -> "ColumnFacts":
         """For a `ColumnView`. The recipe's `min_rows` is applied later, when missing values have their branch."""

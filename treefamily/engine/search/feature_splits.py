@@ -1,7 +1,6 @@
 """Searching the features of a batch of nodes, job by job, and putting together the best splits that the jobs find."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import attrs
@@ -10,7 +9,7 @@ import numpy as np
 from ...tree.arrays import TIE, BoolArray, FloatArray, IntArray, filled, offsets
 from ...tree.packed import PackedSplits
 from ...views.table import SplitTable, score_table
-from ..store import BestSplits, RowStore, Scoring, Segments
+from ..store import BestSplits, Job, RowStore, Scoring
 from ..workers import WORTH_A_THREAD
 
 #: A split stays in the running if it is within this many tolerances of its node's best, so that all ties are seen.
@@ -18,26 +17,18 @@ MARGIN = 100
 #: Stands in for an infinite score, from which no margin can be taken.
 HUGE = 1e308
 
-Search = Callable[[Segments], Sequence[BestSplits]]
 
-
-def search_features(rows: RowStore, searches: Iterable[Search], wanted: BoolArray | None) -> list[BestSplits]:
-    """Run the searches for numeric, categorical and ordered features, on all or on the `wanted` ones."""
+def search_features(
+    rows: RowStore, search: Callable[[Job], Sequence[BestSplits]], wanted: BoolArray | None
+) -> list[BestSplits]:
+    """Search all features, or the `wanted` ones. The features of one job are of one kind."""
     sample = rows.sample
     jobs = [
-        partial(_run, search, make_segments)
-        for search, features in zip(searches, sample.by_kind, strict=True)
-        if len(features)
-        for make_segments in rows.segments(features, wanted)
+        job for features in sample.by_kind if len(features) for job in rows.jobs(features, wanted) if len(job.nodes)
     ]
     is_worth_threads = len(jobs) > 1 and rows.summary.n_rows.sum() * len(sample.schema.features) >= WORTH_A_THREAD // 4
-    results = sample.workers.map(lambda job: job(), jobs) if is_worth_threads else [job() for job in jobs]
+    results = sample.workers.map(search, jobs) if is_worth_threads else list(map(search, jobs))
     return [found for result in results for found in result if len(found.nodes)]
-
-
-def _run(search: Search, make_segments: Callable[[], Segments]) -> Sequence[BestSplits]:
-    segments = make_segments()
-    return search(segments) if len(segments.nodes) else ()
 
 
 def in_the_running(nodes: IntArray, scores: FloatArray, scoring: Scoring) -> IntArray:

@@ -42,8 +42,8 @@ class FinalistDetails:
     @lazy
     def n_values(self) -> IntArray:
         n_values = np.zeros(self.found.scores.shape, np.intp)
-        for make_segments in self.nodes.rows.segments(np.arange(len(self.is_ordered)), None):
-            segments = make_segments()
+        for job in self.nodes.rows.jobs(np.arange(len(self.is_ordered)), None):
+            segments = self.nodes.rows.segments(job)
             n_values[segments.nodes, segments.features] = segments.levels().counts
         return n_values
 

@@ -1,8 +1,5 @@
 """The store of sorted columns."""
 
-from collections.abc import Callable
-from functools import partial
-
 import attrs
 import numpy as np
 
@@ -12,12 +9,11 @@ from ...tree.packed import PackedSplits
 from ...tree.routing import Children, Fallback
 from ..in_memory import RowsInMemory
 from ..sample import Sample
-from ..store import Branching, Part, Segments, pairs
+from ..store import Branching, Job, Part
 from ..workers import balanced
 from .columns import Columns, ParentColumns, sort_columns
 from .ranges import count_missing
 from .segments import SortedSegments
-from .table import SortedTable
 
 #: The nodes that are searched together hold about this many sums at most: nodes times features times classes.
 PART_SUMS = 8_000_000
@@ -45,7 +41,7 @@ class SortedRows(RowsInMemory):
             return inherited.partition(self.cohort, sample.workers)
         if not sample.keeps_sorted_table:
             return sort_columns(sample.data.values, self.cohort, sample.workers)
-        if sample.n_trees == 1 and self.cohort is sample.roots:
+        if self.cohort is sample.roots and len(self.cohort) == 1:  # the table holds just this root's rows
             return sample.sorted_table.columns
         return sample.sorted_table.columns_of(self.cohort)
 
@@ -57,21 +53,21 @@ class SortedRows(RowsInMemory):
         """Make the columns now, before threads or copies of this store each want them."""
         return self.columns
 
-    def segments(self, features: IntArray, wanted: BoolArray | None) -> list[Callable[[], Segments]]:
+    def jobs(self, features: IntArray, wanted: BoolArray | None) -> list[Job]:
         """A job takes whole nodes if it can, since their members then stay in the cache for all features."""
+        sorts_anew = self._wants_few(wanted)
+        if not sorts_anew:
+            self.prepare()
         n_rows = self.summary.n_rows
         nodes = np.arange(len(n_rows))
         n_jobs = self.sample.workers.n_jobs(int(n_rows.sum()) * len(features))
         if n_jobs == 1:
-            parts = [(nodes, features)]
-        elif 2 * n_jobs * n_rows.max() <= n_rows.sum():
-            parts = [(nodes[slice(*part)], features) for part in balanced(n_rows, n_jobs)]
-        else:
-            parts = [(nodes, part) for part in np.array_split(features, min(n_jobs, len(features)))]
-        if self._wants_few(wanted):
-            return [partial(self._sorted_anew, self.sample.sorted_table, *pairs(*part, wanted)) for part in parts]
-        self.prepare()
-        return [partial(self.segments_of, *pairs(*part, wanted)) for part in parts]
+            return [Job.of(nodes, features, wanted, sorts_anew)]
+        if 2 * n_jobs * n_rows.max() <= n_rows.sum():
+            return [Job.of(nodes[slice(*part)], features, wanted, sorts_anew) for part in balanced(n_rows, n_jobs)]
+        return [
+            Job.of(nodes, part, wanted, sorts_anew) for part in np.array_split(features, min(n_jobs, len(features)))
+        ]
 
     def _wants_few(self, wanted: BoolArray | None) -> bool:
         """Whether sorting the wanted segments is quicker than keeping all columns sorted."""
@@ -79,24 +75,21 @@ class SortedRows(RowsInMemory):
             return False
         return bool(np.count_nonzero(wanted) <= FEW_FEATURES * wanted.size)
 
-    def _sorted_anew(self, table: SortedTable, nodes: IntArray, features: IntArray) -> SortedSegments:
-        entries, bounds = table.entries_of(self.cohort, nodes, features)
-        return self._segments(nodes, features, entries, bounds[:-1], bounds[1:])
-
-    def segments_of(self, nodes: IntArray, features: IntArray) -> SortedSegments:
-        entries = self.columns.entries
-        bounds = self.columns.bounds
-        origins = features * entries.shape[1]
-        return self._segments(nodes, features, entries.ravel(), origins + bounds[nodes], origins + bounds[1:][nodes])
-
-    def _segments(
-        self, nodes: IntArray, features: IntArray, entries: IntArray, starts: IntArray, stops: IntArray
-    ) -> SortedSegments:
+    def segments(self, job: Job) -> SortedSegments:
+        nodes, features, sorts_anew = job
+        if sorts_anew:
+            entries, bounds = self.sample.sorted_table.entries_of(self.cohort, nodes, features)
+            starts = bounds[:-1]
+        else:
+            columns = self.columns
+            entries = columns.entries.ravel()
+            starts = features * columns.entries.shape[1] + columns.bounds[nodes]
+        stops = starts + self.cohort.sizes[nodes]
         n_missing = count_missing(entries, starts, stops) if self.sample.schema.incomplete else None
         if n_missing is None or not n_missing.any():
             n_missing = None
         else:
-            stops = stops - n_missing
+            stops -= n_missing
         return SortedSegments(nodes, features, entries, starts, stops, n_missing, self.sums, self.values_of, self)
 
     def take(self, nodes: IntArray) -> "SortedRows":
@@ -119,12 +112,23 @@ class SortedRows(RowsInMemory):
         sums_per_node = len(sample.schema.features) * self.summary.statistics.shape[1]
         parts = runs_of_unit_load(np.maximum(sums_per_node / PART_SUMS, children.sizes / sample.part_size))
         columns = self.columns if self.has_columns else None
-        return [(part, partial(_move, sample, columns, children, part, len(parts) > 1)) for part in parts]
+        return [_Part(sample, children, part, columns, is_alone=len(parts) == 1) for part in parts]
 
 
-def _move(sample: Sample, columns: Columns | None, children: Children, part: slice, shared: bool) -> SortedRows:
-    cohort, sources = children.cohort(part)
-    inherited = None
-    if columns is not None:
-        inherited = ParentColumns(columns, children.parents[part], sources, children.has_copies, shared)
-    return SortedRows(sample, cohort, sample.add_up(cohort), inherited)
+@attrs.frozen(eq=False)
+class _Part:
+    """`columns` are those of the parents, if they have any. A part that `is_alone` may overwrite them."""
+
+    sample: Sample
+    children: Children
+    positions: slice
+    columns: Columns | None
+    is_alone: bool
+
+    def move(self) -> SortedRows:
+        cohort, sources = self.children.cohort(self.positions)
+        inherited = None
+        if self.columns is not None:
+            parents = self.children.parents[self.positions]
+            inherited = ParentColumns(self.columns, parents, sources, self.children.has_copies, not self.is_alone)
+        return SortedRows(self.sample, cohort, self.sample.add_up(cohort), inherited)

@@ -11,7 +11,7 @@ from ...engine.labelling import label_nodes
 from ...engine.nodes import NodeBatch
 from ...engine.opening import open_store
 from ...engine.policies import Policies
-from ...engine.sample import Sample
+from ...engine.sample import ORDERED, Sample
 from ...engine.search.choice import Decision
 from ...engine.search.columns import ColumnFacts
 from ...engine.search.divisions import Listed
@@ -19,7 +19,7 @@ from ...engine.search.feature_splits import search_features
 from ...engine.search.level_search import Group, LevelSearch
 from ...engine.search.scoring import RowsWanted
 from ...engine.search.splitters import CutSplitter
-from ...engine.store import BestSplits, MissingPlace, Scoring, Segments, SizeLimits
+from ...engine.store import BestSplits, Job, Scoring, SizeLimits
 from ...lookahead import new_chooser
 from ...tree.arrays import FloatArray, IntArray
 from ...tree.conditions import branch_conditions
@@ -35,7 +35,7 @@ def grow_plan(root: Plan, policies: Policies, sample: Sample) -> tuple[Tree, dic
     try:
         return _grow(root, policies, sample)
     except RowsWanted:
-        return _grow(root, attrs.evolve(policies, criterion=policies.criterion.reading_rows()), sample)
+        return _grow(root, policies.reading_rows(), sample)
 
 
 def _grow(root: Plan, policies: Policies, sample: Sample) -> tuple[Tree, dict[int, Plan]]:
@@ -43,20 +43,20 @@ def _grow(root: Plan, policies: Policies, sample: Sample) -> tuple[Tree, dict[in
     builder = Builder(policies, new_chooser(policies), tree)
     never_stops = attrs.evolve(builder, policies=attrs.evolve(policies, stopping=()))
     plans = {0: root}
-    waiting = [lambda: NodeBatch.at_roots(open_store(sample, policies, is_watched=True))]
+    waiting = [NodeBatch.at_roots(open_store(sample, policies, is_watched=True))]
     while waiting:
-        with np.errstate(invalid="ignore", divide="ignore"):  # a given branch may get no rows
-            nodes = tree.add_nodes(waiting.pop()())
+        nodes = tree.add_nodes(waiting.pop())
         growing = np.array([plans[node].grows for node in nodes.ids.tolist()]) & (nodes.summary.n_rows > 0)
         if growing.any():
             builder.recurse(builder.grow(_some(nodes, growing.nonzero()[0])))
         tested = np.array([plans[node].split is not None for node in nodes.ids.tolist()]).nonzero()[0]
         if len(tested):
-            with np.errstate(invalid="ignore", divide="ignore"):
+            with np.errstate(invalid="ignore", divide="ignore"):  # a given branch may get no rows
                 nodes = _some(nodes, tested)
                 given = [plans[node] for node in nodes.ids.tolist()]
                 plans.update(enumerate([child for plan in given for child in plan.children], start=tree.n_nodes))
-                waiting += never_stops.split(nodes, _GivenSplits(nodes, given, builder).decision())
+                children = never_stops.split(nodes, _GivenSplits(nodes, given, builder).decision())
+                waiting += [part.with_rows() for part in children]
     grown = label_nodes(tree.to_tree(sample, policies.missing.fallback), policies.leaf, sample)
     if sample.schema.classes is None:  # in a pruner's fold a branch may be empty, and NaN as its mean would spread
         is_empty = grown.figures["weight"] == 0
@@ -86,7 +86,7 @@ class _GivenSplits:
         nodes = self.nodes
         wanted = np.zeros((len(nodes), len(self.schema.features)), bool)
         wanted[np.arange(len(nodes)), [self.schema.positions[split.feature] for split in self.splits]] = True
-        search_features(nodes.rows, [self._score_segments] * 3, wanted & (nodes.summary.n_rows > 0)[:, None])
+        search_features(nodes.rows, self._score_job, wanted & (nodes.summary.n_rows > 0)[:, None])
         if not self.builder.chooser.criterion.grows_with_rows:
             totals, layout = nodes.sample.outcomes.totals(nodes.summary)
             self.gains *= layout.weigh(totals)
@@ -98,16 +98,10 @@ class _GivenSplits:
             splits = splits.with_primary("missing", self.missing)
         return Decision(splits, self.scores, self.gains)
 
-    def _score_segments(self, segments: Segments) -> list[BestSplits]:
-        nodes = self.nodes
-        policies = self.builder.policies
-        criterion = policies.criterion
-        if policies.missing.joins_search:
-            segments = segments.placed(MissingPlace.LAST)
-        trees = nodes.summary.trees[segments.nodes]
-        facts = ColumnFacts(
-            nodes.sample, segments.features, trees, nodes.paths.keys[segments.nodes], segments.known_weight
-        )
+    def _score_job(self, job: Job) -> list[BestSplits]:
+        criterion = self.builder.policies.criterion
+        segments = self.builder.policies.segments(self.nodes, job)
+        facts = ColumnFacts.at(self.nodes, segments)
         own, alone = (
             LevelSearch(
                 segments, facts, Scoring(partial(score_table, score), criterion.name, np.zeros(1)), SizeLimits()
@@ -143,7 +137,7 @@ class _GivenSplits:
     def _as_the_recipe_has_it(self, split: Split, values: FloatArray) -> Split:
         """Two neighbouring runs of ordered categories become a threshold, if the recipe cuts such columns."""
         feature = self.schema[split.feature]
-        is_cut = feature.kind == "ordered" and isinstance(self.builder.policies.splitters[2], CutSplitter)
+        is_cut = feature.kind == "ordered" and isinstance(self.builder.policies.splitters[ORDERED], CutSplitter)
         if not is_cut or not isinstance(split, Subset) or len(split.groups) != 2:
             return split
         low, high = ([feature.codes[category] for category in group] for group in split.groups)
