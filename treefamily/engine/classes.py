@@ -5,7 +5,7 @@ from functools import partial
 import attrs
 import numpy as np
 
-from ..tree.arrays import FloatArray, IntArray
+from ..tree.arrays import FloatArray, IntArray, filled
 from ..tree.cohort import Cohort, CohortArrays, InParts, all_at_once
 from ..tree.compiled import kernel, prefetch
 from ..views.node import NodeSource, NodeView
@@ -72,7 +72,7 @@ class ClassOutcomes:
         return masses, self.layout
 
     def score_unit(self, summary: Summary) -> FloatArray:
-        return np.ones(len(summary.weights))
+        return filled(len(summary.weights), 1.0)
 
     def terms(self, outcome_mass: FloatArray) -> FloatArray:
         return outcome_mass[:, 1:] * (outcome_mass[:, :1] == np.arange(self.n_classes))

@@ -5,6 +5,7 @@ from typing import Protocol
 import attrs
 
 from ..tree.arrays import TIE
+from ..tree.lazy import lazy
 from ..tree.packed import PackedSplits
 from ..tree.routing import Fallback
 from ..views.claims import Policy, name_of
@@ -28,7 +29,7 @@ class MissingPolicy(Protocol):
         """The chosen splits, with what they need in order to place such rows."""
 
 
-@attrs.frozen(eq=False, kw_only=True)
+@attrs.frozen(eq=False, kw_only=True, slots=False)
 class Policies:
     """Everything that settles how a tree is grown.
 
@@ -66,18 +67,18 @@ class Policies:
     def forced_levels(self) -> int:
         return self.features.claims.forced_levels if self.features else 0
 
-    @property
+    @lazy
     def is_concave(self) -> bool:
         """Whether the criterion's claim of concavity holds. It is about the sums of the target alone."""
         claims = self.criterion.claims
         return bool(claims.concave) and not claims.reads_rows
 
-    @property
+    @lazy
     def has_near_ties(self) -> bool:
         """Whether the criterion's tolerance is far above rounding, so that a cut can win that is only near the best."""
         return self.criterion.claims.tolerance >= TIE
 
-    @property
+    @lazy
     def compares_features(self) -> bool:
         """Whether the choice at a node looks at each feature's best split, and not only at the highest score."""
         return any([self.criterion.rank, self.criterion.score_alone, self.penalty])

@@ -81,7 +81,7 @@ class Surrogates:
         needs_surrogates = splits.count > 0
         if self.limit == "auto":
             needs_surrogates &= nodes.sample.has_missing[nodes.summary.trees]
-        if not limit or not needs_surrogates.any():
+        if not limit or not np.count_nonzero(needs_surrogates):
             return splits
         branching = nodes.rows.branching(splits)
         other_features = splits.primary("feature")[:, None] != np.arange(len(nodes.sample.schema.features))

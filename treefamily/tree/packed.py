@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 import attrs
 import numpy as np
 
-from .arrays import BoolArray, FloatArray, IntArray, Records, offsets, ranges
+from .arrays import BoolArray, FloatArray, IntArray, Records, filled, offsets, ranges
 from .lazy import lazy
 from .midpoints import decimal_midpoints, midpoints
 from .schema import Schema
@@ -46,7 +46,7 @@ class PackedSplits:
     @classmethod
     def single(cls, tests: Records, levels: IntArray = NO_LEVELS) -> "PackedSplits":
         """One test a node."""
-        return cls(np.arange(len(tests)), np.ones(len(tests), np.intp), tests, levels)
+        return cls(np.arange(len(tests)), filled(len(tests), 1, np.intp), tests, levels)
 
     @classmethod
     def none(cls, n_nodes: int) -> "PackedSplits":

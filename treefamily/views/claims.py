@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 import attrs
 
+from ..tree.lazy import lazy
 from ..tree.schema import Task
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -99,7 +100,7 @@ class Claims:
 NO_CLAIMS = Claims()
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, slots=False)
 class Policy:
     """The function in a slot, with what it claims and the optional methods that it has.
 
@@ -120,7 +121,7 @@ class Policy:
         methods = method(function, "rank"), method(function, "score_alone"), method(function, "review")
         return cls(function, Claims.of(function), *methods)
 
-    @property
+    @lazy
     def name(self) -> str:
         return name_of(self.function)
 

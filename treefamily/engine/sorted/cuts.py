@@ -54,11 +54,17 @@ class SortedCuts:
     def n_admitted(self) -> IntArray:
         return self.found.n_admitted
 
+    @lazy
+    def _sizes(self) -> IntArray:
+        return self.first[1:] - self.first[:-1]
+
     @property
     def segments_of_cuts(self) -> IntArray:
-        return self.listed.repeat(self.first[1:] - self.first[:-1])
+        return self.listed.repeat(self._sizes)
 
     def take(self, cuts: IntArray) -> "SortedCuts":
+        if len(cuts) == self.first[-1]:
+            return self
         found = self.found
         sums = found.masses[cuts], found.totals[cuts], found.squares[cuts]
         taken = Found(cuts.searchsorted(found.first), found.n_admitted, found.positions[cuts], *sums)
@@ -67,7 +73,10 @@ class SortedCuts:
     def tables(self) -> Iterator[tuple[slice, SplitTable]]:
         first = self.first
         n_cuts = int(first[-1])
-        block_size = max(1, min(TABLE_SUMS // (2 * self._width), n_cuts))
+        block_size = max(1, TABLE_SUMS // (2 * self._width))
+        if 0 < n_cuts <= block_size:
+            yield slice(0, len(self.listed)), self.table()
+            return
         buffer = np.empty(2 * self._width * block_size)
         for start in range(0, n_cuts, block_size):
             stop = min(start + block_size, n_cuts)
@@ -79,8 +88,7 @@ class SortedCuts:
             yield part, _CutBlock(self, self.listed[part], sizes, slice(start, stop)).table(self.segments, buffer)
 
     def table(self) -> SplitTable:
-        sizes = self.first[1:] - self.first[:-1]
-        return _CutBlock(self, self.listed, sizes, slice(0, self.first[-1])).table(self.segments)
+        return _CutBlock(self, self.listed, self._sizes, slice(0, self.first[-1])).table(self.segments)
 
     def neighbours(self) -> tuple[FloatArray, FloatArray]:
         features = self.segments.features[self.segments_of_cuts]

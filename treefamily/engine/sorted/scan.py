@@ -140,9 +140,11 @@ def count_cuts(entries: IntArray, span: Span) -> int:
 
 @inlined
 def _are_apart(entries: IntArray, span: Span, position: Index) -> bool:
+    if span.gap == 0:
+        return (entries[position - ONE] ^ entries[position]) >> RANK_SHIFT != 0
     below = entries[position - ONE] >> RANK_SHIFT
     above = entries[position] >> RANK_SHIFT
-    if span.gap == 0 or max(below, above) >= len(span.values):  # a missing value has no place among the values
+    if max(below, above) >= len(span.values):  # a missing value has no place among the values
         return below != above
     return span.values[np.uintp(below)] + span.gap < span.values[np.uintp(above)]
 

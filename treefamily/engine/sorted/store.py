@@ -65,9 +65,8 @@ class SortedRows(RowsInMemory):
             return [Job.of(nodes, features, wanted, sorts_anew)]
         if 2 * n_jobs * n_rows.max() <= n_rows.sum():
             return [Job.of(nodes[slice(*part)], features, wanted, sorts_anew) for part in balanced(n_rows, n_jobs)]
-        return [
-            Job.of(nodes, part, wanted, sorts_anew) for part in np.array_split(features, min(n_jobs, len(features)))
-        ]
+        parts = np.array_split(features, min(n_jobs, len(features)))
+        return [Job.of(nodes, part, wanted, sorts_anew) for part in parts]
 
     def _wants_few(self, wanted: BoolArray | None) -> bool:
         """Whether sorting the wanted segments is quicker than keeping all columns sorted."""
