@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from samples.constants import shrink
 from samples.random_tables import awkward_table, outline
 from samples.recipes import count_scored, with_slots
 
@@ -9,6 +10,11 @@ import treefamily as tf
 from treefamily.engine.sorted.segments import SortedSegments
 
 pytestmark = pytest.mark.filterwarnings("ignore:column")
+
+
+@pytest.fixture(autouse=True)
+def use_the_quickest_kernels(monkeypatch):
+    shrink(monkeypatch, TINY_BATCH=0, FEW_CLASSES=4)
 
 
 def score_every_cut(monkeypatch):

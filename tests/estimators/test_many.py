@@ -71,6 +71,8 @@ def awkward_case(seed, regression):
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("name", MODELS)
 def test_each_tree_is_that_of_a_separate_fit(name, seed, monkeypatch):
+    if seed % 2:
+        shrink(monkeypatch, TINY_BATCH=0)
     if seed == 3:
         shrink(monkeypatch, BATCH_ROWS=150, PART_CELLS=1)
     model = MODELS[name]

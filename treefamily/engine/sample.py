@@ -34,6 +34,8 @@ NUMERIC, CATEGORICAL, ORDERED = range(3)
 PART_CELLS = 500_000
 #: A single tree keeps its table sorted if that has up to so many cells.
 KEPT_CELLS = 200_000
+#: NumPy handles so many numbers at a step in about the time that Python takes for a level.
+TINY_BATCH = 250_000
 
 
 @attrs.define(eq=False, slots=False)
@@ -122,6 +124,12 @@ class Sample:
         """Whether this is one tree on so many rows that sorting them all may be avoided."""
         return self.n_trees == 1 and len(self) >= smallest_binned_table(self.outcomes.n_classes)
 
+    @lazy
+    def is_tiny(self) -> bool:
+        """Whether there is so little to do that the quickest kernels would not repay their compilation."""
+        n_sums = len(self) * len(self.schema.features) * max(self.outcomes.n_classes, 2)
+        return self.data.values.size <= TINY_TABLE and n_sums <= TINY_BATCH
+
     @property
     def keeps_sorted_table(self) -> bool:
         """Whether to use `sorted_table`. For one big tree it would take more memory and time than it saves."""
@@ -209,8 +217,10 @@ class Sample:
 
     def neighbours(self, trees: IntArray, features: IntArray, thresholds: FloatArray) -> FloatArray:
         """(2, thresholds) the tree's nearest value at or below each threshold, and above it, or else infinities."""
-        if self.n_trees == 1 and self.data.values.size <= TINY_TABLE:
-            values = self.data.values[:, features]
+        if self.is_tiny and len(self.data) * len(thresholds) <= TINY_BATCH:
+            is_own = np.zeros((len(self.data), self.n_trees), bool)
+            is_own[self.roots.rows, self._member_trees] = True
+            values = np.where(is_own[:, trees], self.data.values[:, features], np.nan)
             below = np.where(values <= thresholds, values, -np.inf).max(axis=0)
             above = np.where(values > thresholds, values, np.inf).min(axis=0)
             return np.array([below, above])

@@ -44,7 +44,7 @@ def test_each_fold_has_the_tree_and_the_scores_of_a_separate_fit(name, seed, mon
     model = MODELS[name]
     X, y, weights = awkward_table(seed, model)
     if seed:
-        shrink(monkeypatch, BATCH_ROWS=3 * len(y))
+        shrink(monkeypatch, BATCH_ROWS=3 * len(y), TINY_BATCH=0)
     folds = list(KFold(4, shuffle=True, random_state=seed).split(X))
     drawn = np.random.default_rng(seed).integers(len(y), size=len(y))  # in no order, and some rows twice
     folds.append((drawn, np.setdiff1d(np.arange(len(y)), drawn)))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...tree.arrays import FloatArray, IntArray, Records
+from ...tree.arrays import BoolArray, FloatArray, IntArray, Records
 from ...tree.compiled import Index, inlined
 from .scan import Found
 
@@ -28,6 +28,8 @@ class Rivals(NamedTuple):
 
     #: For each segment, its group. The segments of a group come together.
     groups: IntArray
+    #: For each segment, whether it holds all rows of its node.
+    whole: BoolArray
     #: For each segment, a typical gain for a unit of mass.
     units: FloatArray
     #: The lead that drops earlier cuts. Infinite under near ties, where the winner depends on all that led before it.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...tree.arrays import BoolArray, FloatArray, IntArray
+from ...tree.arrays import FloatArray, IntArray
 from ...tree.compiled import Index, inlined, kernel, prefetch
 from ..entries import AHEAD, MEMBER_MASK, RANK_SHIFT
 
@@ -22,8 +22,6 @@ class Spans(NamedTuple):
     features: IntArray
     starts: IntArray
     stops: IntArray
-    #: Whether those are all rows of its node.
-    whole: BoolArray
     #: The lowest and the highest position of a cut.
     lows: IntArray
     highs: IntArray
@@ -44,6 +42,7 @@ class Span(NamedTuple):
     """What `Spans` and `Gaps` say of one segment."""
 
     start: Index
+    stop: Index
     low: Index
     high: Index
     gap: float
@@ -121,7 +120,8 @@ def span_of(spans: Spans, gaps: Gaps, segment: int) -> Span:
     gap = gaps.widths[segment] if len(gaps.widths) else 0.0
     values = gaps.values[spans.features[segment] if gap else 0]
     start = np.uintp(spans.starts[segment])
-    return Span(start, np.uintp(spans.lows[segment]), np.uintp(spans.highs[segment]), gap, values)
+    stop = np.uintp(spans.stops[segment])
+    return Span(start, stop, np.uintp(spans.lows[segment]), np.uintp(spans.highs[segment]), gap, values)
 
 
 @inlined

@@ -3,17 +3,19 @@
 import attrs
 import numpy as np
 
-from ...tree.arrays import FloatArray, filled
+from ...tree.arrays import FloatArray
 from ..store import BestSplits, Branching, MissingPlace, Scoring, SizeLimits
 from .agreement import agreeing_cuts, agreeing_subsets
 from .corners import SMALL_NODE, scan_for_corners
 from .cuts import SortedCuts
 from .leaders import CLEAR_LEAD, STANDING, Rivals
 from .levels import SortedLevels
-from .purity import Classes, scan_by_entropy, scan_by_variance
+from .purity import ClassRoom, scan_by_entropy, scan_by_gini, scan_by_variance
 from .ranges import EntryRanges
 from .scan import NO_GAPS, Found, Gaps, Spans, narrow, scan
 
+#: Under near ties many cuts are kept, and up to so many classes NumPy's logarithms are quicker than a kernel's.
+FEW_CLASSES = 12
 NO_SIZES = np.zeros(0, np.intp)
 
 
@@ -26,15 +28,16 @@ class SortedSegments(EntryRanges):
         found = self._room()
         column = self.entries, self.sums.members.outcome_mass, spans, apart
         n_classes = self.sums.outcomes.n_classes
-        has_corners = scoring.concave and not scoring.near_ties and n_classes <= 2
-        if scoring.entropy_order == 2 and n_classes <= 2:
+        order = self._order_to_scan_by(scoring)
+        if order == 2 and n_classes <= 2:
             scan_by_variance(*column, self._rivals(scoring), found)
-        elif has_corners:
+        elif order == 2:
+            scan_by_gini(*column, self._rivals(scoring), found, ClassRoom.of(n_classes))
+        elif order:
+            scan_by_entropy(*column, self._rivals(scoring), found, ClassRoom.of(n_classes), order)
+        elif scoring.concave and not scoring.near_ties and n_classes <= 2:
             sizes = self.sums.summary.n_rows if not scoring.each_feature and self._features_compare() else NO_SIZES
             scan_for_corners(*column, sizes, found, np.empty((2, SMALL_NODE)))
-        elif scoring.entropy_order and n_classes > 2:
-            order = float(scoring.entropy_order)
-            scan_by_entropy(*column, self._rivals(scoring), found, Classes.room(n_classes), order)
         else:
             # Under near ties, a cut inside a run can win if a very light row is all that parts it from the best.
             skip_runs = scoring.concave and (not scoring.near_ties or self._is_evenly_weighted())
@@ -87,10 +90,7 @@ class SortedSegments(EntryRanges):
         """Where each segment's cuts may lie, so as to leave enough on either side."""
         sizes = self.member_sizes if limits.rows else None
         margin = max(limits.rows, 1) if sizes is None else 1
-        whole = ~self.lacking if self.missing is MissingPlace.APART else filled(len(self), True, bool)
-        starts = self.starts
-        stops = self.stops
-        spans = Spans(self.nodes, self.features, starts, stops, whole, starts + margin, stops - margin)
+        spans = Spans(self.nodes, self.features, self.starts, self.stops, self.starts + margin, self.stops - margin)
         if sizes is not None:
             narrow(self.entries, sizes, spans, np.full(len(self), limits.least_rows))
         if limits.weight is not None:
@@ -99,11 +99,21 @@ class SortedSegments(EntryRanges):
             narrow(self.entries, self.sums.prior_weights, spans, limits.prior_weight)
         return spans
 
+    def _order_to_scan_by(self, scoring: Scoring) -> float:
+        """The criterion's `entropy_order`, if a scan that knows it is worth compiling and running. Otherwise 0."""
+        order = float(scoring.entropy_order or 0)
+        n_classes = self.sums.outcomes.n_classes
+        if n_classes <= 2:
+            return order if order == 2 else 0.0
+        is_tiny = self.store is not None and self.store.sample.is_tiny
+        return 0.0 if is_tiny or (scoring.near_ties and n_classes <= FEW_CLASSES) else order
+
     def _rivals(self, scoring: Scoring) -> Rivals:
         groups = np.arange(len(self)) if scoring.each_feature or scoring.near_ties else self.nodes
         units = self.sums.outcomes.score_unit(self.sums.summary)[self.nodes]
         clear_lead = np.inf if scoring.near_ties else CLEAR_LEAD
-        return Rivals(groups, units, clear_lead, scoring.keeps_tables, np.empty(1, STANDING))
+        whole = ~self.lacking | (self.missing is not MissingPlace.APART)
+        return Rivals(groups, whole, units, clear_lead, scoring.keeps_tables, np.empty(1, STANDING))
 
     def _room(self) -> Found:
         most = int((self.stops - self.starts).sum())

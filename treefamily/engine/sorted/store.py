@@ -43,6 +43,10 @@ class SortedRows(RowsInMemory):
             return sort_columns(sample.data.values, self.cohort, sample.workers)
         if self.cohort is sample.roots and len(self.cohort) == 1:  # the table holds just this root's rows
             return sample.sorted_table.columns
+        if sample.is_tiny:  # dealing the table out is slower, but needs no further kernel
+            parents = np.zeros(len(self.cohort), np.intp)
+            table = ParentColumns(sample.sorted_table.columns, parents, self.cohort.rows, divided=True)
+            return table.partition(self.cohort, sample.workers)
         return sample.sorted_table.columns_of(self.cohort)
 
     @property
