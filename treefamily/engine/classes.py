@@ -8,6 +8,7 @@ import numpy as np
 from ..tree.arrays import FloatArray, IntArray, filled
 from ..tree.cohort import Cohort, CohortArrays, InParts, all_at_once
 from ..tree.compiled import kernel, prefetch
+from ..tree.lazy import lazy
 from ..views.node import NodeSource, NodeView
 from ..views.sums import ClassSums
 from ..views.table import TABLE_SUMS
@@ -46,7 +47,7 @@ class ClassOutcomes:
     def n_classes(self) -> int:
         return self.overall.shape[1]
 
-    @property
+    @lazy
     def layout(self) -> ClassSums:
         return ClassSums(self.classes)
 

@@ -135,7 +135,7 @@ class Sample:
         """Whether to use `sorted_table`. For one big tree it would take more memory and time than it saves."""
         return self.n_trees > 1 or self.data.values.size <= KEPT_CELLS
 
-    @property
+    @lazy
     def part_size(self) -> float:
         """The most members to hold at a time."""
         return max(len(self), PART_CELLS / len(self.schema.features))
@@ -218,9 +218,11 @@ class Sample:
     def neighbours(self, trees: IntArray, features: IntArray, thresholds: FloatArray) -> FloatArray:
         """(2, thresholds) the tree's nearest value at or below each threshold, and above it, or else infinities."""
         if self.is_tiny and len(self.data) * len(thresholds) <= TINY_BATCH:
-            is_own = np.zeros((len(self.data), self.n_trees), bool)
-            is_own[self.roots.rows, self._member_trees] = True
-            values = np.where(is_own[:, trees], self.data.values[:, features], np.nan)
+            values = self.data.values[:, features]
+            if self.n_trees > 1:
+                is_held_out = np.ones((len(self.data), self.n_trees), bool)
+                is_held_out[self.roots.rows, self._member_trees] = False
+                values[is_held_out[:, trees]] = np.nan
             below = np.where(values <= thresholds, values, -np.inf).max(axis=0)
             above = np.where(values > thresholds, values, np.inf).min(axis=0)
             return np.array([below, above])

@@ -125,7 +125,7 @@ class Chooser:
         has_order = not claims.reads_rows and (outcomes.n_classes > 0 or claims.entropy_order == 2)
         looks_at_each = self.is_watched or policies.compares_features
         return Scoring(
-            score=partial(self.criterion.score, scale=units.max()),
+            score=partial(self.criterion.score, units=units),
             criterion_name=policies.criterion.name,
             slack=claims.tolerance * units,
             each_feature=looks_at_each,
@@ -154,5 +154,6 @@ class Chooser:
         if self.policies.compares_features:
             final = np.where((first == -np.inf) | ruled_out(ranking), -np.inf, ranking.scores)
         best = FirstBest.in_rows(final, scoring.slack)
-        best.scores[(best.scores < 0) & (best.scores >= -scoring.slack)] = 0.0  # no gain, which rounding made negative
+        # A score just below 0 is no gain, which rounding made negative.
+        np.maximum(best.scores, 0.0, out=best.scores, where=best.scores >= -scoring.slack)
         return Choice(details, searched, first, ranking, scoring.slack, best.numbers, best.scores)

@@ -23,9 +23,8 @@ def search_features(
 ) -> list[BestSplits]:
     """Search all features, or the `wanted` ones. The features of one job are of one kind."""
     sample = rows.sample
-    jobs = [
-        job for features in sample.by_kind if len(features) for job in rows.jobs(features, wanted) if len(job.nodes)
-    ]
+    jobs = [job for features in sample.by_kind if len(features) for job in rows.jobs(features, wanted)]
+    jobs = [job for job in jobs if len(job.nodes)]
     is_worth_threads = len(jobs) > 1 and rows.summary.n_rows.sum() * len(sample.schema.features) >= WORTH_A_THREAD // 4
     results = sample.workers.map(search, jobs) if is_worth_threads else list(map(search, jobs))
     return [found for result in results for found in result if len(found.nodes)]

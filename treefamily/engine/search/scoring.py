@@ -58,13 +58,13 @@ class CheckedCriterion:
     grows_with_rows: bool | None = attrs.Factory(lambda self: self.policy.claims.grows_with_rows, takes_self=True)
     _is_independent: bool = False
 
-    def score(self, table: SplitTable, scale: float) -> FloatArray:
-        """`scale` is the size of a typical score."""
+    def score(self, table: SplitTable, units: FloatArray) -> FloatArray:
+        """`units` has the size of a typical score at each node."""
         if not self.policy.claims.reads_rows:
             table = SplitTable(table.branches, table.parents, SumsOnly())
         scores = score_table(self.policy.function, table)
         if not self._is_independent and len(table) > 1:
-            self._check_independence(table, scores, scale)
+            self._check_independence(table, scores, units.max())
             self._is_independent = True
         if self.grows_with_rows is None:
             self._test_growth(table, scores)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Hashable, Iterator
 import attrs
 import numpy as np
 
-from ...tree.arrays import FloatArray, IntArray
+from ...tree.arrays import FloatArray, IntArray, offsets
 from ...tree.compiled import kernel, prefetch
 from ...tree.lazy import lazy
 from ...views.rows import Rows
@@ -38,32 +38,33 @@ class _RunningSums:
 
 @attrs.frozen(eq=False, slots=False)
 class SortedCuts:
-    """The `i`th of the segments `listed` has the cuts `first[i]:first[i + 1]` of `found`."""
+    """The `i`th of the segments `listed` has `sizes[i]` of the cuts in `found`."""
 
     segments: EntryRanges
     listed: IntArray
-    first: IntArray
+    sizes: IntArray
     found: Found
 
     @classmethod
     def of(cls, segments: EntryRanges, found: Found) -> "SortedCuts":
-        listed = (found.first[1:] > found.first[:-1]).nonzero()[0]
-        return cls(segments, listed, np.concatenate([found.first[listed], found.first[-1:]]), found)
+        sizes = found.first[1:] - found.first[:-1]
+        listed = sizes.nonzero()[0]
+        return cls(segments, listed, sizes[listed], found)
+
+    @property
+    def n_cuts(self) -> int:
+        return int(self.found.first[-1])
 
     @property
     def n_admitted(self) -> IntArray:
         return self.found.n_admitted
 
-    @lazy
-    def _sizes(self) -> IntArray:
-        return self.first[1:] - self.first[:-1]
-
     @property
     def segments_of_cuts(self) -> IntArray:
-        return self.listed.repeat(self._sizes)
+        return self.listed.repeat(self.sizes)
 
     def take(self, cuts: IntArray) -> "SortedCuts":
-        if len(cuts) == self.first[-1]:
+        if len(cuts) == self.n_cuts:
             return self
         found = self.found
         sums = found.masses[cuts], found.totals[cuts], found.squares[cuts]
@@ -71,12 +72,12 @@ class SortedCuts:
         return SortedCuts.of(self.segments, taken)
 
     def tables(self) -> Iterator[tuple[slice, SplitTable]]:
-        first = self.first
-        n_cuts = int(first[-1])
+        n_cuts = self.n_cuts
         block_size = max(1, TABLE_SUMS // (2 * self._width))
         if 0 < n_cuts <= block_size:
             yield slice(0, len(self.listed)), self.table()
             return
+        first = offsets(self.sizes)
         buffer = np.empty(2 * self._width * block_size)
         for start in range(0, n_cuts, block_size):
             stop = min(start + block_size, n_cuts)
@@ -88,7 +89,7 @@ class SortedCuts:
             yield part, _CutBlock(self, self.listed[part], sizes, slice(start, stop)).table(self.segments, buffer)
 
     def table(self) -> SplitTable:
-        return _CutBlock(self, self.listed, self._sizes, slice(0, self.first[-1])).table(self.segments)
+        return _CutBlock(self, self.listed, self.sizes, slice(0, self.n_cuts)).table(self.segments)
 
     def neighbours(self) -> tuple[FloatArray, FloatArray]:
         features = self.segments.features[self.segments_of_cuts]
