@@ -5,7 +5,7 @@ import numpy as np
 RANK_SHIFT = 32
 MEMBER_MASK = (1 << RANK_SHIFT) - 1
 RANK_MASK = ~MEMBER_MASK
-#: MissingPlace values rank last.
+#: Missing values rank last.
 FIRST_MISSING = int(np.iinfo(np.int32).max) << RANK_SHIFT
 #: Entries name members in random order, so a pass over them starts to load what the one so far ahead will need.
 AHEAD = np.uintp(96)

@@ -44,6 +44,11 @@ def check_max_depth(max_depth: int | None) -> None:
         check_number("max_depth", max_depth, 0, whole=True)
 
 
+def check_fitted(model: object, attribute: str) -> None:
+    if not hasattr(model, attribute):
+        raise NotFittedError(f"This {type(model).__name__} is not fitted yet. Call fit(X, y) first.")
+
+
 def describe_columns(estimator: Any, schema: Schema) -> None:
     """Give a fitted estimator the attributes by which scikit-learn knows its columns and classes."""
     estimator.n_features_in_ = len(schema.features)
@@ -79,8 +84,7 @@ class FittedTree(BaseEstimator):
         return self
 
     def _fitted(self) -> Tree:
-        if not hasattr(self, "tree_"):
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit(X, y) first.")
+        check_fitted(self, "tree_")
         return self.tree_
 
     def _encode(self, X: Any) -> FloatArray:

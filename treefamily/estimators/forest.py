@@ -7,7 +7,6 @@ from typing import Any, ClassVar, Self
 import attrs
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
-from sklearn.exceptions import NotFittedError
 from sklearn.metrics import r2_score
 from sklearn.utils import Tags
 
@@ -23,7 +22,7 @@ from ..tree.schema import Schema
 from .base import BaseTree, Classifier, Regressor
 from .bootstrap import Bootstrap
 from .cart import CARTClassifier, CARTRegressor
-from .fitted import describe_columns
+from .fitted import check_fitted, describe_columns
 from .many import ManyFits, grows_in_batches
 from .tuning import needs_own_seed
 
@@ -145,8 +144,7 @@ class _Forest(BaseEstimator):
         return float(np.average(predicted == data.schema.classes[data.y[scored]], weights=data.weights[scored]))
 
     def _trees(self) -> list[Any]:
-        if "estimators_" not in vars(self):
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit(X, y) first.")
+        check_fitted(self, "estimators_")
         return [estimator.tree_ for estimator in self.estimators_]
 
     def _fitted(self) -> _AllTests:

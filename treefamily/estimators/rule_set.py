@@ -8,7 +8,6 @@ import attrs
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from ..data.features import encode_rows
@@ -26,7 +25,7 @@ from ..tree.rule_set import RuleSet
 from ..tree.tree import Tree
 from .base import Classifier, Regressor
 from .c45 import C45Classifier
-from .fitted import describe_columns
+from .fitted import check_fitted, describe_columns
 from .saving import save
 from .settings import LIGHT
 
@@ -102,8 +101,7 @@ class RuleSetClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def _fitted(self) -> RuleSet:
-        if "_rule_set" not in vars(self):
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit(X, y) first.")
+        check_fitted(self, "_rule_set")
         return self._rule_set
 
     def apply(self, X: Any) -> IntArray:

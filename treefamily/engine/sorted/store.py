@@ -4,6 +4,7 @@ import attrs
 import numpy as np
 
 from ...tree.arrays import BoolArray, IntArray, runs_of_unit_load
+from ...tree.cohort import Cohort
 from ...tree.lazy import lazy
 from ...tree.packed import PackedSplits
 from ...tree.routing import Children, Fallback
@@ -23,7 +24,10 @@ FEW_FEATURES = 0.3
 
 @attrs.define(eq=False, slots=False)
 class SortedRows(RowsInMemory):
-    """The nodes' columns are dealt out from `parent_columns`, or else they are sorted."""
+    """The nodes' columns are dealt out from `parent_columns`, or else they are sorted.
+
+    While the nodes search only a few features each, no columns are kept, and each job sorts what it needs.
+    """
 
     parent_columns: ParentColumns | None = None
 
@@ -34,20 +38,11 @@ class SortedRows(RowsInMemory):
     @lazy
     def columns(self) -> Columns:
         """Made on first use, by when the leaves have been left out."""
-        sample = self.sample
         inherited = self.parent_columns
         self.parent_columns = None
-        if inherited is not None:
-            return inherited.partition(self.cohort, sample.workers)
-        if not sample.keeps_sorted_table:
-            return sort_columns(sample.data.values, self.cohort, sample.workers)
-        if self.cohort is sample.roots and len(self.cohort) == 1:  # the table holds just this root's rows
-            return sample.sorted_table.columns
-        if sample.is_tiny:  # dealing the table out is slower, but needs no further kernel
-            parents = np.zeros(len(self.cohort), np.intp)
-            table = ParentColumns(sample.sorted_table.columns, parents, self.cohort.rows, divided=True)
-            return table.partition(self.cohort, sample.workers)
-        return sample.sorted_table.columns_of(self.cohort)
+        if inherited is None:
+            return _sort_anew(self.sample, self.cohort)
+        return inherited.partition(self.cohort, self.sample.workers)
 
     @property
     def has_columns(self) -> bool:
@@ -116,6 +111,18 @@ class SortedRows(RowsInMemory):
         parts = runs_of_unit_load(np.maximum(sums_per_node / PART_SUMS, children.sizes / sample.part_size))
         columns = self.columns if self.has_columns else None
         return [_Part(sample, children, part, columns, is_alone=len(parts) == 1) for part in parts]
+
+
+def _sort_anew(sample: Sample, cohort: Cohort) -> Columns:
+    if not sample.keeps_sorted_table:
+        return sort_columns(sample.data.values, cohort, sample.workers)
+    table = sample.sorted_table
+    if cohort is sample.roots and len(cohort) == 1:  # the table holds just this root's rows
+        return table.columns
+    if sample.is_tiny:  # dealing the table out is slower, but needs no further kernel
+        parents = np.zeros(len(cohort), np.intp)
+        return ParentColumns(table.columns, parents, cohort.rows, divided=True).partition(cohort, sample.workers)
+    return table.columns_of(cohort)
 
 
 @attrs.frozen(eq=False)
