@@ -66,7 +66,8 @@ def test_a_number_gets_the_tree_of_scoring_every_cut(seed, criterion, monkeypatc
         tf.CARTClassifier(criterion=tf.Tsallis(0.3), max_features=3),
         tf.CARTClassifier(criterion=tf.Tsallis(1 + 1e-9), max_depth=6),
         tf.CARTClassifier(criterion=tf.Tsallis(1.002)),
-        tf.CARTClassifier(criterion=tf.Tsallis(40), max_depth=6),
+        tf.CARTClassifier(criterion=tf.Tsallis(18), max_depth=6),
+        tf.CARTClassifier(criterion=tf.Tsallis(200), max_depth=6),
         tf.C45Classifier(prune=False),
         tf.C45Classifier(criterion="gini", prune=False),
         with_slots(tf.CARTClassifier(criterion="tsallis"), missing=tf.BestBranch()),
@@ -92,6 +93,28 @@ def test_very_light_rows_at_the_end_of_a_column_hide_no_cut(seed, n_classes, cri
     found = model.fit(X, y, weights).tree_.root.score
     score_every_cut(monkeypatch)
     assert found == pytest.approx(model.fit(X, y, weights).tree_.root.score, rel=1e-9)
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_a_criterion_that_is_not_scaled_by_the_known_share_keeps_its_best_feature(n_classes):
+    def among_known(table):
+        return tf.get_criterion("gini")(table) / table.known_share
+
+    rng = np.random.default_rng(0)
+    y = rng.integers(n_classes, size=500)
+    X = y[:, None] + rng.normal(size=(500, 2)) * [1, 0.5]
+    X[rng.random(500) < 0.8, 1] = np.nan
+    criterion = tf.declare(concave=True, entropy_order=2)(among_known)
+    assert tf.CARTClassifier(criterion=criterion, max_depth=1).fit(X, y).feature_importances_.argmax() == 1
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_near_ties_among_very_unequal_weights_do_not_depend_on_the_size_of_the_batch(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    rows = rng.normal(size=(250, 10)), rng.integers(3, size=250), 10 ** rng.uniform(-6, 6, 250)
+    expected = tf.CARTClassifier().fit(*rows).tree_
+    shrink(monkeypatch, TINY_BATCH=np.inf)
+    assert tf.CARTClassifier().fit(*rows).tree_ == expected
 
 
 def test_most_cuts_of_a_small_node_go_unscored():

@@ -91,7 +91,7 @@ def finish_thresholds(splits: PackedSplits, trees: IntArray, sample: Sample) -> 
     if len(cuts):
         features = tests["feature"][cuts].astype(np.intp)
         below, above = sample.neighbours(trees.repeat(splits.count)[cuts], features, tests["threshold"][cuts])
-        below = np.maximum(below, -LARGEST)
+        below = np.maximum(below, -LARGEST) + 0.0  # the sum turns -0 into 0
         lowered = np.isnan(tests["below"][cuts])
         tests["threshold"][cuts[lowered]] = below[lowered]
         tests["below"][cuts] = below

@@ -36,6 +36,8 @@ PART_CELLS = 500_000
 KEPT_CELLS = 200_000
 #: NumPy handles so many numbers at a step in about the time that Python takes for a level.
 TINY_BATCH = 250_000
+#: Masses are alike if the largest is at most so many times the smallest.
+LIKE_MASSES = 100
 
 
 @attrs.define(eq=False, slots=False)
@@ -129,6 +131,13 @@ class Sample:
         """Whether there is so little to do that the quickest kernels would not repay their compilation."""
         n_sums = len(self) * len(self.schema.features) * max(self.outcomes.n_classes, 2)
         return self.data.values.size <= TINY_TABLE and n_sums <= TINY_BATCH
+
+    @lazy
+    def has_like_masses(self) -> bool:
+        """Whether no row counts for very much more than another, after priors and loss."""
+        weights = self.roots.weights
+        scale = self.outcomes.mass_scale
+        return bool(weights.max() * scale.max() <= LIKE_MASSES * weights.min() * scale.min())
 
     @property
     def keeps_sorted_table(self) -> bool:

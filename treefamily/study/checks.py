@@ -260,7 +260,10 @@ class _Trial:
         expected = like(candidates.table())
         factor = scores[expected.argmax()] / expected.max()
         if not factor > 0 or _differ(scores, factor * expected).any():
-            problem = f"its scores are no positive multiple of those of {name_of(like)}. Leave out entropy_order."
+            problem = (
+                f"its scores are no positive multiple of those of {name_of(like)}, which are scaled by the known share "
+                "where values are missing. Leave out entropy_order."
+            )
             _fail(self.criterion, "entropy_order", problem)
 
     def check_convexity(self) -> None:

@@ -21,7 +21,7 @@ OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrap
 NOT_FROM_PYTHON: dict[str, Any] = {"no_cpython_wrapper": True}
 #: An integer of the width and sign that a kernel finds best. An unsigned index spares the check for a negative one.
 Index = Any
-#: Up to so many cells, NumPy sorts a table as fast as a kernel does, which then need not be compiled.
+#: Up to so many cells, NumPy works on a table as fast as some kernels do, which then need not be compiled.
 TINY_TABLE = 3000
 
 

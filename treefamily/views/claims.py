@@ -53,8 +53,9 @@ class Claims:
             gets one `Tree` with `n_roots` roots.
         counts_weight: It takes a unit of weight for one row, so a fit warns of weights on a much smaller scale.
         entropy_order: For an impurity of classes: it is a positive multiple of the Tsallis entropy of this order, which
-            is 1 for Shannon's and 2 for Gini's. For a criterion: it is the decrease of such an impurity. The search
-            then scores only the leading cuts. For a number only 2 makes sense: the variance.
+            is 1 for Shannon's and 2 for Gini's. For a criterion: it is the decrease of such an impurity, times the
+            share of the weight whose value is known. The search then scores only the leading cuts. For a number only 2
+            makes sense: the variance.
         grows_with_rows: For a criterion: whether its score is a total over the rows, as chi-square is, and not a figure
             for each unit of weight, as a gain is. Importances and `max_leaf_nodes` need to know. None has the fit find
             out, by doubling a table.

@@ -17,6 +17,9 @@ from .feature_splits import FeatureSplits, search_features
 from .ranking import FinalistDetails, LookAhead, rank_splits, ruled_out
 from .scoring import CheckedCriterion, FirstBest
 
+#: In a kernel, a higher power of a branch's share of its node could underflow.
+MAX_ORDER = 20
+
 
 @attrs.frozen(eq=False)
 class Decision:
@@ -121,8 +124,9 @@ class Chooser:
         claims = policies.criterion.claims
         outcomes = nodes.sample.outcomes
         units = outcomes.score_unit(nodes.summary)
+        order = claims.entropy_order or 0
         # For a number, the only entropy that a kernel knows is the variance.
-        has_order = not claims.reads_rows and (outcomes.n_classes > 0 or claims.entropy_order == 2)
+        has_order = not claims.reads_rows and (order <= MAX_ORDER if outcomes.n_classes else order == 2)
         looks_at_each = self.is_watched or policies.compares_features
         return Scoring(
             score=partial(self.criterion.score, units=units),

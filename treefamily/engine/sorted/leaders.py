@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...tree.arrays import BoolArray, FloatArray, IntArray, Records
+from ...tree.arrays import BoolArray, FloatArray, Records
 from ...tree.compiled import Index, inlined
 from .scan import Found
 
@@ -26,10 +26,10 @@ STANDING = np.dtype([("bar", np.float64), ("highest", np.float64), ("earliest", 
 class Rivals(NamedTuple):
     """Which segments compete."""
 
-    #: For each segment, its group. The segments of a group come together.
-    groups: IntArray
-    #: For each segment, whether it holds all rows of its node.
-    whole: BoolArray
+    #: For each segment, whether it holds the same rows as the one before it, so that their sums serve again.
+    same_rows: BoolArray
+    #: Whether such segments make one group. Otherwise each is a group by itself.
+    compete: bool
     #: For each segment, a typical gain for a unit of mass.
     units: FloatArray
     #: The lead that drops earlier cuts. Infinite under near ties, where the winner depends on all that led before it.
@@ -45,7 +45,7 @@ def start_segment(found: Found, rivals: Rivals, segment: int) -> float:
     """Start the list of a segment's cuts, and return the bar."""
     found.first[segment + 1] = found.first[segment]
     standing = rivals.standing[0]
-    if segment == 0 or rivals.groups[segment] != rivals.groups[segment - 1]:
+    if not (rivals.compete and rivals.same_rows[segment]):
         standing["bar"] = standing["highest"] = -np.inf
         standing["earliest"] = segment
     return standing["bar"]

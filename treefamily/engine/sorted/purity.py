@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...tree.arrays import BoolArray, FloatArray, IntArray
+from ...tree.arrays import FloatArray, IntArray
 from ...tree.compiled import inlined, kernel, prefetch
 from ..entries import AHEAD, MEMBER_MASK
 from ..outcomes import CANCELLATION, remainder
@@ -28,16 +28,17 @@ def scan_by_variance(
 ) -> None:
     """For a number, and for Gini's impurity of two classes, which is twice the variance of their outcomes 0 and 1."""
     whole_mass = mean = 0.0
-    added_up = -1
+    has_sums = False
     for segment in range(len(spans.starts)):
         bar = start_segment(found, rivals, segment)
+        has_sums &= rivals.same_rows[segment]
         if not can_be_cut(entries, spans, segment):
             continue
         span = span_of(spans, gaps, segment)
         if rivals.counts_cuts:
             found.n_admitted[segment] = count_cuts(entries, span)
-        if not _have_same_rows(spans.nodes, rivals.whole, added_up, segment):
-            added_up = segment
+        if not has_sums:
+            has_sums = True
             whole_mass, mean = _mass_and_mean(entries, outcome_mass, span)
 
         mass = total = squares = 0.0
@@ -56,12 +57,6 @@ def scan_by_variance(
                 gain = gain if mass > 0 else 0.0
                 place, bar = admit(found, rivals, segment, whole_mass, gain, gain)
                 write_cut(found, place, position, mass, total, squares)
-
-
-@inlined
-def _have_same_rows(nodes: IntArray, whole: BoolArray, earlier: int, segment: int) -> bool:
-    """Whether both hold all rows of one node, so that the sums of the earlier serve again."""
-    return earlier >= 0 and nodes[earlier] == nodes[segment] and whole[earlier] and whole[segment]
 
 
 @inlined
@@ -99,16 +94,17 @@ def scan_by_gini(
     sums, labels = room
     whole_mass = 0.0
     n_labels = 0
-    added_up = -1
+    has_sums = False
     for segment in range(len(spans.starts)):
         bar = start_segment(found, rivals, segment)
+        has_sums &= rivals.same_rows[segment]
         if not can_be_cut(entries, spans, segment):
             continue
         span = span_of(spans, gaps, segment)
         if rivals.counts_cuts:
             found.n_admitted[segment] = count_cuts(entries, span)
-        if not _have_same_rows(spans.nodes, rivals.whole, added_up, segment):
-            added_up = segment
+        if not has_sums:
+            has_sums = True
             n_labels, whole_mass = _count_classes(entries, outcome_mass, span, room, n_labels)
         whole_squares = 0.0
         for number in range(n_labels):
@@ -153,14 +149,15 @@ def scan_by_entropy(
     whole_mass = 0.0
     unit = 1.0
     n_labels = 0
-    added_up = -1
+    has_sums = False
     for segment in range(len(spans.starts)):
         bar = start_segment(found, rivals, segment)
+        has_sums &= rivals.same_rows[segment]
         if not can_be_cut(entries, spans, segment):
             continue
         span = span_of(spans, gaps, segment)
-        if not _have_same_rows(spans.nodes, rivals.whole, added_up, segment):
-            added_up = segment
+        if not has_sums:
+            has_sums = True
             n_labels, whole_mass = _count_classes(entries, outcome_mass, span, room, n_labels)
             unit = 1.0 if order == 1 else whole_mass  # a high power of a count would overflow
         whole_terms = 0.0

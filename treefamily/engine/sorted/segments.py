@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 
 from ...tree.arrays import FloatArray
-from ..store import BestSplits, Branching, MissingPlace, Scoring, SizeLimits
+from ..store import BestSplits, Branching, Scoring, SizeLimits
 from .agreement import agreeing_cuts, agreeing_subsets
 from .corners import SMALL_NODE, scan_for_corners
 from .cuts import SortedCuts
@@ -105,20 +105,29 @@ class SortedSegments(EntryRanges):
         n_classes = self.sums.outcomes.n_classes
         if n_classes <= 2:
             return order if order == 2 else 0.0
-        is_tiny = self.store is not None and self.store.sample.is_tiny
+        # Among very unequal masses many cuts nearly tie, and one scan must settle those for a batch of any size.
+        is_tiny = self.store is not None and self.store.sample.is_tiny and self._has_like_masses()
         return 0.0 if is_tiny or (scoring.near_ties and n_classes <= FEW_CLASSES) else order
 
     def _rivals(self, scoring: Scoring) -> Rivals:
-        groups = np.arange(len(self)) if scoring.each_feature or scoring.near_ties else self.nodes
+        """The segments of a node compete if they hold the same rows, and their gains seldom nearly tie."""
+        same_rows = np.zeros(len(self), bool)
+        if self._has_like_masses():
+            same_rows[1:] = self.nodes[1:] == self.nodes[:-1]
+        if self._apart is not None:
+            same_rows[1:] &= ~(self.lacking[1:] | self.lacking[:-1])
         units = self.sums.outcomes.score_unit(self.sums.summary)[self.nodes]
+        compete = not (scoring.each_feature or scoring.near_ties)
         clear_lead = np.inf if scoring.near_ties else CLEAR_LEAD
-        whole = ~self.lacking | (self.missing is not MissingPlace.APART)
-        return Rivals(groups, whole, units, clear_lead, scoring.keeps_tables, np.empty(1, STANDING))
+        return Rivals(same_rows, compete, units, clear_lead, scoring.keeps_tables, np.empty(1, STANDING))
 
     def _room(self) -> Found:
         most = int((self.stops - self.starts).sum())
         sums = np.empty((3, most))  # one block, since the allocator hands smaller ones back to the system each time
         return Found(np.zeros(len(self) + 1, np.intp), np.zeros(len(self), np.intp), np.empty(most, np.intp), *sums)
+
+    def _has_like_masses(self) -> bool:
+        return self.store is not None and self.store.sample.has_like_masses and not self.store.cohort.is_divided
 
     def _is_evenly_weighted(self) -> bool:
         return self.store is not None and self.store.is_evenly_weighted
