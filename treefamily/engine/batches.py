@@ -8,7 +8,7 @@ import numpy as np
 from ..data.dataset import Dataset
 from ..tree.arrays import FloatArray, IntArray, runs_of_unit_load
 
-#: The trees of a batch hold about this many cells (rows times features) between them, which takes some 200 MB.
+#: The trees of a batch hold about this many cells (rows times features) between them, which takes some 100 MB.
 BATCH_CELLS = 4_000_000
 #: And at most about this many rows, so that a table large enough for bins is a batch by itself.
 BATCH_ROWS = 200_000

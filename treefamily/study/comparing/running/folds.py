@@ -152,11 +152,9 @@ def _warn_of_rare_classes(data: StudyData, n_folds: int) -> None:
 
 def _quantity_advice(data: StudyData) -> str:
     classes = data.classes
-    looks_so = classes is not None and classes.dtype.kind in "iuf" and len(classes) > MANY_CLASSES
-    return (
-        advice(" If y is a quantity, pass model=CARTRegressor().", " If it is a quantity, pass --task regression.")
-        * looks_so
-    )
+    if classes is None or classes.dtype.kind not in "iuf" or len(classes) <= MANY_CLASSES:
+        return ""
+    return advice(" If y is a quantity, pass model=CARTRegressor().", " If it is a quantity, pass --task regression.")
 
 
 def _split(splitter: Any, rows: IntArray, X: Any, y: Any, groups: Any) -> Splits:
