@@ -1,7 +1,5 @@
 """The one builder behind every algorithm: stop, or choose a split, partition and recurse."""
 
-from typing import Self
-
 import attrs
 
 from .engine.assembly import GrowingTree
@@ -71,8 +69,3 @@ class Builder:
         waiting.reverse()
         while waiting:
             waiting += reversed(self.grow(self.tree.add_nodes(waiting.pop().with_rows())))
-
-    def again(self) -> Self | None:
-        """If a split did not fit in the limit on leaves, the builder that is to grow the trees anew."""
-        budget = self.budget.again() if self.budget else None
-        return None if budget is None else attrs.evolve(self, tree=GrowingTree(self.tree.n_roots), budget=budget)

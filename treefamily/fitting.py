@@ -1,6 +1,6 @@
 """The engine's one entry: a recipe, one encoded table and some roots go in, and a tree for each root comes out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import attrs
@@ -16,6 +16,7 @@ from .engine.opening import open_store
 from .engine.policies import Policies
 from .engine.sample import Sample
 from .engine.search.scoring import RowsWanted
+from .engine.store import RowStore
 from .engine.workers import Workers
 from .lookahead import new_chooser
 from .recipe import Report, Training
@@ -52,19 +53,26 @@ def fit_trees(
 
 
 def grow_trees(policies: Policies, sample: Sample, observer: Observer | None = None) -> Tree:
-    """Run the builder and label the nodes. It runs again if the criterion turns out to read rows."""
+    """Grow in memory. It starts again if the criterion turns out to read rows."""
     is_watched = observer is not None
     chooser = new_chooser(policies, is_watched)
-    budget = LeafBudget.of(policies.max_leaves)
-    builder: Builder | None = Builder(policies, chooser, GrowingTree(sample.n_trees), budget, observer or Observer())
+    builder = Builder(policies, chooser, GrowingTree(sample.n_trees), observer=observer or Observer())
     try:
-        while builder:
-            builder.recurse(builder.start(open_store(sample, policies, is_watched)))
-            grown = builder.tree
-            builder = builder.again()
+        return run_builder(builder, sample, partial(open_store, sample, policies, is_watched))
     except RowsWanted:
         return grow_trees(policies.reading_rows(), sample, observer)
-    return label_nodes(grown.to_tree(sample, policies.missing.fallback), policies.leaf, sample)
+
+
+def run_builder(builder: Builder, sample: Sample, open_roots: Callable[[], RowStore]) -> Tree:
+    """Grow from the roots and label the nodes. Under a limit on leaves, grow again until every split fits."""
+    policies = builder.policies
+    budget = None if policies.max_leaves is None else LeafBudget(policies.max_leaves)
+    while True:
+        builder = attrs.evolve(builder, tree=GrowingTree(sample.n_trees), budget=budget)
+        builder.recurse(builder.start(open_roots()))
+        budget = budget.again() if budget else None
+        if budget is None:
+            return label_nodes(builder.tree.to_tree(sample, policies.missing.fallback), policies.leaf, sample)
 
 
 def prune_trees(policies: Policies, fitted: Fitted, first: int = 0) -> Iterator[Fitted]:

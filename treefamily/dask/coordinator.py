@@ -15,15 +15,13 @@ from ..builder import Builder
 from ..data.progress import is_watched
 from ..data.wording import counted
 from ..engine.assembly import GrowingTree
-from ..engine.best_first import LeafBudget
 from ..engine.binned.bins import sums_per_segment
-from ..engine.labelling import label_nodes
 from ..engine.node_policies import first_rule_met
 from ..engine.nodes import NodeBatch, Waiting
 from ..engine.policies import Policies
 from ..engine.search.choice import Chooser
 from ..engine.search.scoring import RowsWanted
-from ..fitting import Fitted, prune_trees
+from ..fitting import Fitted, prune_trees, run_builder
 from ..recipe import Recipe
 from ..tree.arrays import BoolArray
 from .errors import NeedsWholeTable, needs_rows
@@ -55,18 +53,11 @@ def fit_on_partitions(
         _report(progress, f"encoding {len(survey):,} rows")
         root = DistributedRows.at_root(given, survey, TableFacts.of(survey, recipe.target, seed))
         worker_rows = max(LEAST_WORKER_ROWS, *survey.sizes)
-        budget = LeafBudget.of(policies.max_leaves)
-        builder: Builder | None = _Coordinator(
-            policies, Chooser(policies), GrowingTree(1), budget, worker_rows=worker_rows, progress=progress
-        )
+        builder = _Coordinator(policies, Chooser(policies), GrowingTree(1), worker_rows=worker_rows, progress=progress)
         try:
-            while builder:
-                builder.recurse(builder.start(root))
-                nodes = builder.tree
-                builder = builder.again()
+            grown = run_builder(builder, root.sample, lambda: root)
         except RowsWanted:
             needs_rows()
-        grown = label_nodes(nodes.to_tree(root.sample, policies.missing.fallback), policies.leaf, root.sample)
     unpruned = Fitted(positions=np.zeros(1, np.intp), sample=root.sample, grown=grown, tree=grown, reports=[{}])
     (fitted,) = prune_trees(policies, unpruned)
     return survey, fitted

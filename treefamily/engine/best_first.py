@@ -58,10 +58,6 @@ class LeafBudget:
     #: For each tree, the leaves that all of its offers would add.
     _asked: dict[int, int] = attrs.Factory(dict)
 
-    @classmethod
-    def of(cls, max_leaves: int | None) -> "LeafBudget | None":
-        return None if max_leaves is None else cls(max_leaves)
-
     def room(self, nodes: NodeBatch) -> IntArray | None:
         """The most branches that the split of each node may have."""
         if not self.max_branches:
