@@ -11,7 +11,7 @@ from ...tree.routing import Children, Fallback
 from ..in_memory import RowsInMemory
 from ..sample import Sample
 from ..sorted.segments import SortedSegments
-from ..sorted.store import SortedRows
+from ..sorted.store import SortedPart, SortedRows
 from ..store import Job, Part, RowStore
 from ..workers import balanced
 from .bins import SAMPLE_ROWS, Bins, assign_bins, choose_edges, smallest_binned_node, sums_per_segment
@@ -111,9 +111,9 @@ class BinnedRows(RowsInMemory):
         are_small = children.sizes.mean() < smallest_binned_node(sample.outcomes.n_classes)
         if fetched_many or are_small:
             parts = runs_of_unit_load(children.sizes * n_features / SORTED_CELLS)
-            return [_Part(sample, children, part, None) for part in parts]
+            return [SortedPart(sample, children, part) for part in parts]
         parts = runs_of_unit_load(children.sizes / len(sample))
-        return [_Part(sample, children, part, (self.bins, self.cell_bins)) for part in parts]
+        return [_BinnedPart(sample, children, part, self.bins, self.cell_bins) for part in parts]
 
     def _binned_cohort(self) -> BinnedCohort:
         members = self.sums.members
@@ -123,15 +123,13 @@ class BinnedRows(RowsInMemory):
 
 
 @attrs.frozen(eq=False)
-class _Part:
-    """`binning` has the bins and the bin of each cell, or is None if the children are to be sorted."""
-
+class _BinnedPart:
     sample: Sample
     children: Children
     positions: slice
-    binning: tuple[Bins, np.ndarray] | None
+    bins: Bins
+    cell_bins: np.ndarray
 
-    def move(self) -> RowStore:
+    def move(self) -> BinnedRows:
         cohort, _ = self.children.cohort(self.positions)
-        rows = self.sample, cohort, self.sample.add_up(cohort)
-        return SortedRows(*rows) if self.binning is None else BinnedRows(*rows, *self.binning)
+        return BinnedRows(self.sample, cohort, self.sample.add_up(cohort), self.bins, self.cell_bins)

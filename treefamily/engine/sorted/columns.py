@@ -82,35 +82,32 @@ class ParentColumns:
         parents: The parent of each child.
         sources: The member of a parent that each member of a child came from.
         divided: Whether a member may have gone to several children.
-        shared: Whether other children still need the parents' columns.
     """
 
     columns: Columns
     parents: IntArray
     sources: IntArray
     divided: bool = False
-    shared: bool = False
 
     def take(self, children: IntArray) -> "ParentColumns":
-        return ParentColumns(self.columns, self.parents[children], self.sources, self.divided, self.shared)
+        return ParentColumns(self.columns, self.parents[children], self.sources, self.divided)
 
     def partition(self, cohort: Cohort, workers: Workers) -> Columns:
         old = self.columns
         parents = self.parents
-        sources = self.sources
         bounds = offsets(cohort.sizes)
         two_way = not self.divided and not (parents[2:] == parents[:-2]).any()
-        in_place = two_way and not self.shared and not old.is_kept
+        in_place = two_way and not old.is_kept
         entries = old.entries if in_place else np.empty((len(old.entries), bounds[-1] + PADDING), np.int64)
         new = Columns(entries, bounds, len(cohort.rows))
         if two_way:
             new_members = filled(old.n_members, -1, np.int32)
-            _find_new_members(sources, cohort.starts, cohort.stops, new_members)
+            _find_new_members(self.sources, cohort.starts, cohort.stops, new_members)
             move = partial(_partition_in_two, old, new, (parents, cohort.starts, new_members))
         else:
             n_records = old.n_members + (bounds[-1] if self.divided else 0)
             copies = np.full(3 * n_records, -1, np.int32).view(COPY)
-            _find_copies(sources, cohort.starts, cohort.stops, copies, old.n_members)
+            _find_copies(self.sources, cohort.starts, cohort.stops, copies, old.n_members)
             move = partial(_partition_in_many, old, new, (parents, copies))
         jobs = workers.share_out(np.arange(len(entries)), old.bounds[-1])
         workers.map(lambda features: move(features, np.empty(bounds[-1] + len(bounds), np.int64)), jobs)

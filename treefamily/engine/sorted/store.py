@@ -110,7 +110,9 @@ class SortedRows(RowsInMemory):
         sums_per_node = len(sample.schema.features) * self.summary.statistics.shape[1]
         parts = runs_of_unit_load(np.maximum(sums_per_node / PART_SUMS, children.sizes / sample.part_size))
         columns = self.columns if self.has_columns else None
-        return [_Part(sample, children, part, columns, is_alone=len(parts) == 1) for part in parts]
+        if columns is not None and len(parts) > 1:
+            columns = columns._replace(is_kept=True)  # for the later parts
+        return [SortedPart(sample, children, part, columns) for part in parts]
 
 
 def _sort_anew(sample: Sample, cohort: Cohort) -> Columns:
@@ -126,19 +128,18 @@ def _sort_anew(sample: Sample, cohort: Cohort) -> Columns:
 
 
 @attrs.frozen(eq=False)
-class _Part:
-    """`columns` are those of the parents, if they have any. A part that `is_alone` may overwrite them."""
+class SortedPart:
+    """`columns` are those of the parents, if they have any."""
 
     sample: Sample
     children: Children
     positions: slice
-    columns: Columns | None
-    is_alone: bool
+    columns: Columns | None = None
 
     def move(self) -> SortedRows:
         cohort, sources = self.children.cohort(self.positions)
         inherited = None
         if self.columns is not None:
             parents = self.children.parents[self.positions]
-            inherited = ParentColumns(self.columns, parents, sources, self.children.has_copies, not self.is_alone)
+            inherited = ParentColumns(self.columns, parents, sources, self.children.has_copies)
         return SortedRows(self.sample, cohort, self.sample.add_up(cohort), inherited)
