@@ -34,8 +34,6 @@ class Rivals(NamedTuple):
     units: FloatArray
     #: The lead that drops earlier cuts. Infinite under near ties, where the winner depends on all that led before it.
     clear_lead: float
-    #: Whether `Found.n_admitted` is wanted, which takes a pass of its own.
-    counts_cuts: bool
     #: Room for the `STANDING` of the current group.
     standing: Records
 

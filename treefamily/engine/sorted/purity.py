@@ -14,7 +14,7 @@ from ..entries import AHEAD, MEMBER_MASK
 from ..outcomes import CANCELLATION, remainder
 from .entropies import TINY, impurity, term
 from .leaders import Rivals, admit, start_segment
-from .scan import ONE, Found, Gaps, Span, Spans, can_be_cut, count_cuts, is_cut, span_of, write_cut
+from .scan import ONE, Found, Gaps, Span, Spans, can_be_cut, is_cut, span_of, write_cut
 
 #: Each row adds at most this rounding error to a running sum of terms, as a part of the whole.
 ERROR_PER_ROW = 4e-16
@@ -35,8 +35,6 @@ def scan_by_variance(
         if not can_be_cut(entries, spans, segment):
             continue
         span = span_of(spans, gaps, segment)
-        if rivals.counts_cuts:
-            found.n_admitted[segment] = count_cuts(entries, span)
         if not has_sums:
             has_sums = True
             whole_mass, mean = _mass_and_mean(entries, outcome_mass, span)
@@ -101,8 +99,6 @@ def scan_by_gini(
         if not can_be_cut(entries, spans, segment):
             continue
         span = span_of(spans, gaps, segment)
-        if rivals.counts_cuts:
-            found.n_admitted[segment] = count_cuts(entries, span)
         if not has_sums:
             has_sums = True
             n_labels, whole_mass = _count_classes(entries, outcome_mass, span, room, n_labels)
@@ -186,7 +182,6 @@ def scan_by_entropy(
             own[TERM_ABOVE] = above
             if not is_cut(entries, span, position):
                 continue
-            found.n_admitted[segment] += 1
             mass_above = max(whole_mass - mass, CANCELLATION * whole_mass) / unit
             rest = unsplit - impurity(mass / unit, terms_below, order)
             most = (rest - impurity(mass_above, terms_above, order)) * unit

@@ -130,12 +130,16 @@ def is_cut(entries: IntArray, span: Span, position: Index) -> bool:
     return position >= span.low and _are_apart(entries, span, position)
 
 
-@inlined
-def count_cuts(entries: IntArray, span: Span) -> int:
-    count = 0
-    for position in range(span.low, span.high + ONE):
-        count += _are_apart(entries, span, position)
-    return count
+@kernel
+def count_cuts(entries: IntArray, spans: Spans, gaps: Gaps, n_admitted: IntArray) -> None:
+    """Count the cuts of each segment, for the scans that look only at those that lead."""
+    for segment in range(len(n_admitted)):
+        if can_be_cut(entries, spans, segment):
+            span = span_of(spans, gaps, segment)
+            count = 0
+            for position in range(span.low, span.high + ONE):
+                count += _are_apart(entries, span, position)
+            n_admitted[segment] = count
 
 
 @inlined

@@ -12,7 +12,7 @@ from .leaders import CLEAR_LEAD, STANDING, Rivals
 from .levels import SortedLevels
 from .purity import ClassRoom, scan_by_entropy, scan_by_gini, scan_by_variance
 from .ranges import EntryRanges
-from .scan import NO_GAPS, Found, Gaps, Spans, narrow, scan
+from .scan import NO_GAPS, Found, Gaps, Spans, count_cuts, narrow, scan
 
 #: Under near ties many cuts are kept, and up to so many classes NumPy's logarithms are quicker than a kernel's.
 FEW_CLASSES = 12
@@ -29,6 +29,8 @@ class SortedSegments(EntryRanges):
         column = self.entries, self.sums.members.outcome_mass, spans, apart
         n_classes = self.sums.outcomes.n_classes
         order = self._order_to_scan_by(scoring)
+        if order and scoring.keeps_tables:
+            count_cuts(self.entries, spans, apart, found.n_admitted)
         if order == 2 and n_classes <= 2:
             scan_by_variance(*column, self._rivals(scoring), found)
         elif order == 2:
@@ -119,7 +121,7 @@ class SortedSegments(EntryRanges):
         units = self.sums.outcomes.score_unit(self.sums.summary)[self.nodes]
         compete = not (scoring.each_feature or scoring.near_ties)
         clear_lead = np.inf if scoring.near_ties else CLEAR_LEAD
-        return Rivals(same_rows, compete, units, clear_lead, scoring.keeps_tables, np.empty(1, STANDING))
+        return Rivals(same_rows, compete, units, clear_lead, np.empty(1, STANDING))
 
     def _room(self) -> Found:
         most = int((self.stops - self.starts).sum())
