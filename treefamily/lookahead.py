@@ -15,6 +15,7 @@ from .engine.policies import Policies
 from .engine.search.choice import Chooser, Decision
 from .engine.search.feature_splits import FeatureSplits
 from .policies.criteria.names import get_criterion
+from .policies.pruning.savings import risk_saved
 from .policies.stopping import MaxDepth
 from .tree.arrays import FloatArray, IntArray, runs_of_unit_load, sum_by
 from .tree.packed import PackedSplits
@@ -44,7 +45,7 @@ def look_ahead(
     for part in runs_of_unit_load(nodes.summary.n_rows[tried] / most_rows(nodes.sample.data)):
         cells = places[part], features[part]
         tree = _grow_trials(chooser, nodes.copies(tried[part]), found.at(tried[part], features[part]), scores[cells])
-        saving[cells] = sum_by(tree.roots, tree.savings(), tree.n_roots)
+        saving[cells] = sum_by(tree.roots, risk_saved(tree), tree.n_roots)
         risk[cells] = tree.risks[: tree.n_roots] - saving[cells]
         n_leaves[cells] = tree.leaves_by_root
     return Subtrees(risk, n_leaves, saving)

@@ -17,6 +17,7 @@ from sklearn.exceptions import NotFittedError
 
 from ..data.features import encode_rows
 from ..data.frames import is_dask_frame
+from ..export.importances import importance_table, importances
 from ..export.pictures.extras import Extras, check_show
 from ..export.report import Report
 from ..policies.criteria.names import get_criterion
@@ -119,7 +120,7 @@ class FittedTree(BaseEstimator):
     @property
     def feature_importances_(self) -> FloatArray:
         """Each feature's share of the weighted gain of all splits. A surrogate earns its adjusted agreement of it."""
-        return shares(self._fitted().importances())
+        return shares(importances(self._fitted()))
 
     def get_depth(self) -> int:
         """The number of tests on the longest path."""
@@ -304,9 +305,7 @@ class FittedTree(BaseEstimator):
         `total` is `feature_importances_`. It is the sum of `own_splits` and `as_surrogate`. `splits_only` is the
         feature's share if surrogates earn nothing, and so does not change when they are switched on.
         """
-        from ..export import importances
-
-        return importances.importance_table(self._fitted())
+        return importance_table(self._fitted())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to a JSON file for `treefamily.load`. The file is replaced whole or not at all."""

@@ -15,6 +15,7 @@ from ..data.gathering import gather
 from ..data.wording import option
 from ..engine.batches import Root
 from ..engine.workers import Workers, count_threads
+from ..export.importances import importances
 from ..policies.settings import check_flag, check_number, seed
 from ..tree.arrays import FloatArray, IntArray, shares
 from ..tree.packed import PackedSplits
@@ -173,7 +174,7 @@ class _Forest(BaseEstimator):
     @property
     def feature_importances_(self) -> FloatArray:
         """The mean of the trees' importances, as shares."""
-        return shares(np.sum([shares(tree.importances()) for tree in self._trees()], axis=0))
+        return shares(np.sum([shares(importances(tree)) for tree in self._trees()], axis=0))
 
     def set_params(self, **params: Any) -> Self:
         """Change settings. Those of the tree, such as `tree__criterion`, work for the default tree too."""

@@ -4,6 +4,7 @@ import numpy as np
 
 from .arrays import TIE, FloatArray, IntArray, Records
 from .compiled import Cells, Index, kernel
+from .packed import THRESHOLD, PackedSplits
 from .routing import UNDECIDED, Tests, cell_at, first_branch
 
 #: A node as `descend` reads it: a threshold split in 16 bytes. Any other split has the feature `LOOK_UP`.
@@ -12,6 +13,17 @@ LEAF = -1
 LOOK_UP = -2
 #: So many rows walk down side by side, so that the processor can overlap their memory reads.
 LANES = 32
+
+
+def make_steps(splits: PackedSplits, families: IntArray) -> Records:
+    steps = np.zeros(len(splits.count), STEP)
+    inner = splits.count.nonzero()[0]
+    tests = splits.tests.take(splits.first[inner])
+    steps["feature"] = LEAF
+    steps["first_child"] = families[:-1]
+    steps["feature"][inner] = np.where((tests["kind"] == THRESHOLD) & ~tests["on_codes"], tests["feature"], LOOK_UP)
+    steps["threshold"][inner] = tests["threshold"]
+    return steps
 
 
 @kernel

@@ -11,10 +11,10 @@ import numpy as np
 from .arrays import TIE, BoolArray, FloatArray, IntArray, Records, offsets, ranges, sum_by
 from .cohort import Cohort
 from .compiled import Cells
-from .descent import LANES, LEAF, LOOK_UP, STEP, blend, descend
+from .descent import LANES, blend, descend, make_steps
 from .lazy import lazy
 from .node import Node
-from .packed import TEST, THRESHOLD, PackedSplits
+from .packed import TEST, PackedSplits
 from .routing import Fallback, Routes, arguments, fallback_shares
 from .schema import Schema
 
@@ -283,14 +283,7 @@ class Tree:
 
     @lazy
     def _steps(self) -> Records:
-        steps = np.zeros(self.n_nodes, STEP)
-        inner = (~self.is_leaf).nonzero()[0]
-        tests = self.splits.tests.take(self.splits.first[inner])
-        steps["feature"] = LEAF
-        steps["first_child"] = self.families[:-1]
-        steps["feature"][inner] = np.where((tests["kind"] == THRESHOLD) & ~tests["on_codes"], tests["feature"], LOOK_UP)
-        steps["threshold"][inner] = tests["threshold"]
-        return steps
+        return make_steps(self.splits, self.families)
 
     def visits(self, rows: FloatArray, cohort: Cohort | None = None) -> Iterator[tuple[IntArray, IntArray, FloatArray]]:
         """Level by level, which encoded rows pass through which nodes, and with what weight.
@@ -309,7 +302,7 @@ class Tree:
             cohort = cohort.take(visited)
             nodes = nodes[visited]
 
-    # Costs and gains
+    # Risks
 
     @lazy
     def risks(self) -> FloatArray:
@@ -328,31 +321,9 @@ class Tree:
         costs = np.arange(counts.shape[1]) != predicted[:, None] if self.loss is None else self.loss.T[predicted]
         return (counts * costs).sum(axis=1)
 
-    def savings(self) -> FloatArray:
-        """For each node, the training risk that its own split removes."""
-        saved = self.risks_under(self.parents) - self.risks
-        return sum_by(self.parents[self.n_roots :], saved[self.n_roots :], self.n_nodes)
-
-    def errors(self, nodes: IntArray, y: np.ndarray) -> FloatArray:
-        """What it costs when each of `nodes` answers for a row of unit weight with the encoded target `y`."""
-        if self.schema.classes is None:
-            return (y - self.values[nodes, 0]) ** 2
-        predicted = self.chosen_classes[nodes]
-        costs = (predicted != y).astype(float) if self.loss is None else self.loss[y, predicted]
-        return costs if self.class_scale is None else costs * np.atleast_2d(self.class_scale)[self.roots[nodes], y]
-
     @lazy
     def chosen_classes(self) -> IntArray:
         return self.choose_classes(self.values)
-
-    def importances(self) -> FloatArray:
-        """For each feature, the weighted gain of its splits, and a part of that wherever it is a surrogate."""
-        splits = self.splits.compact()
-        tests = splits.tests
-        credit = tests["adjusted"]
-        credit[splits.first[~self.is_leaf]] = 1.0
-        gains = np.nan_to_num(self.figures["gain"], posinf=0).clip(min=0).repeat(self.splits.count)
-        return sum_by(tests["feature"], gains * credit, len(self.schema.features))
 
     # Python's protocols
 

@@ -8,12 +8,13 @@ from sklearn.base import clone, is_regressor
 from support.shipped import with_policies
 
 import treefamily as tf
+from treefamily.policies.pruning.savings import risk_saved
 
 
 def training_risk(model):
     """That of the leaves, and that of the rows that stop above them."""
     tree = model.tree_
-    return tree.root.risk - tree.savings().sum()
+    return tree.root.risk - risk_saved(tree).sum()
 
 
 @pytest.mark.parametrize("criterion", ["gini", "gain_ratio"])

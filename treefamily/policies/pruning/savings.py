@@ -6,12 +6,18 @@ import numpy as np
 import pandas as pd
 
 from ...data.dataset import Dataset
-from ...tree.arrays import TIE, FloatArray, sum_by
+from ...tree.arrays import TIE, FloatArray, IntArray, sum_by
 from ...tree.cohort import Cohort
 from ...tree.tree import Tree
 
 #: Two ways of working out one mean differ by less than this part of it.
 SAME_MEAN = 1e-13
+
+
+def risk_saved(tree: Tree) -> FloatArray:
+    """For each node, how much less its children's training rows cost under their own answers than under its."""
+    saved = tree.risks_under(tree.parents) - tree.risks
+    return sum_by(tree.parents[tree.n_roots :], saved[tree.n_roots :], tree.n_nodes)
 
 
 def training_savings(tree: Tree, credit_unrouted: bool = False) -> FloatArray:
@@ -21,7 +27,7 @@ def training_savings(tree: Tree, credit_unrouted: bool = False) -> FloatArray:
     """
     _warn_unless_means(tree)
     if not credit_unrouted:
-        return tree.savings()
+        return risk_saved(tree)
     below = sum_by(tree.parents[tree.n_roots :], tree.risks[tree.n_roots :], tree.n_nodes)
     return np.where(tree.is_leaf, 0.0, tree.risks - below)
 
@@ -46,8 +52,8 @@ def held_out_savings(tree: Tree, data: Dataset, held: Cohort) -> tuple[FloatArra
     _warn_unless_means(tree)
     rows, nodes, weights = map(np.concatenate, zip(*tree.visits(data.values, held), strict=True))
     parents = tree.parents[nodes]
-    errors = tree.errors(nodes, data.y[rows])
-    before = np.where(parents < 0, 0.0, tree.errors(parents, data.y[rows]))
+    errors = _errors(tree, nodes, data.y[rows])
+    before = np.where(parents < 0, 0.0, _errors(tree, parents, data.y[rows]))
     # What the rows cost at a root is added up in a place of its own, after those of the nodes.
     places = np.where(parents < 0, tree.n_nodes + nodes, parents)
     n_places = tree.n_nodes + tree.n_roots
@@ -64,10 +70,10 @@ def group_moments(tree: Tree, data: Dataset, prices: FloatArray, limits: FloatAr
     first_kept = np.searchsorted(-limits * (1 + TIE), -prices, side="right")
     changes = []
     for depth, (rows, nodes, parts) in enumerate(tree.visits(data.values)):
-        errors = tree.errors(nodes, data.y[rows])
+        errors = _errors(tree, nodes, data.y[rows])
         steps = np.zeros(len(rows), int)
         if depth:
-            errors = errors - tree.errors(tree.parents[nodes], data.y[rows])
+            errors = errors - _errors(tree, tree.parents[nodes], data.y[rows])
             steps = first_kept[tree.parents[nodes]]
         changes.append(pd.Series(parts * data.weights[rows] * errors, [groups[rows], steps]))
     change = pd.concat(changes).groupby(level=[0, 1]).sum()
@@ -77,6 +83,15 @@ def group_moments(tree: Tree, data: Dataset, prices: FloatArray, limits: FloatAr
     terms = after**2 - (after - change) ** 2, change * weights[group]
     sums = [np.bincount(step, term, len(limits))[: len(limits)].cumsum() for term in terms]
     return np.column_stack([*sums, np.full(len(limits), (weights**2).sum())])
+
+
+def _errors(tree: Tree, nodes: IntArray, y: np.ndarray) -> FloatArray:
+    """What it costs when each of `nodes` answers for a row of unit weight with the encoded target `y`."""
+    if tree.schema.classes is None:
+        return (y - tree.values[nodes, 0]) ** 2
+    predicted = tree.chosen_classes[nodes]
+    costs = (predicted != y).astype(float) if tree.loss is None else tree.loss[y, predicted]
+    return costs if tree.class_scale is None else costs * np.atleast_2d(tree.class_scale)[tree.roots[nodes], y]
 
 
 def _warn_unless_means(tree: Tree) -> None:
